@@ -1,0 +1,25 @@
+"""Find the small word swaps that fool a text classifier."""
+
+from importlib import import_module
+from typing import Any
+
+from semdom.errors import SemdomError
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `import semdom` and `--help` do not wait for PyTorch.
+_EXPORTS = {
+    "attack": "semdom.api",
+    "audit": "semdom.api",
+    "quality": "semdom.api",
+    "replay": "semdom.api",
+    "Run": "semdom.api",
+    "Endpoint": "semdom.victims.endpoint",
+}
+__all__ = ["SemdomError", *_EXPORTS]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'semdom' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)

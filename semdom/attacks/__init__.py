@@ -1,0 +1,1 @@
+"""Candidates, constraints, searches, recipes and the engine that runs them."""

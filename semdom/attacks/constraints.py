@@ -1,0 +1,67 @@
+"""Filters on candidates. Each maps (case, swaps made so far, new swaps at one site) to those that pass."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from semdom.attacks.candidates import CONTEXT_WORDS
+from semdom.attacks.case import Case, Swap, Swaps
+from semdom.attacks.engine import Request, Step
+from semdom.models.encoder import Encoder
+from semdom.text.tagging import word_class
+
+Constraint = Callable[[Case, Swaps, Sequence[Swap]], Step[Sequence[Swap]]]
+
+
+def rule(passes: Callable[[Case, Swaps, Swap], bool]) -> Constraint:
+    """A constraint that needs no model."""
+
+    def constraint(case: Case, swaps: Swaps, options: Sequence[Swap]) -> Step[Sequence[Swap]]:
+        yield from ()
+        return [swap for swap in options if passes(case, swaps, swap)]
+
+    return constraint
+
+
+def same_part_of_speech(*, nouns_match_verbs: bool = False) -> Constraint:
+    def passes(case: Case, swaps: Swaps, swap: Swap) -> bool:
+        classes = {word_class(swap.site.word.text), word_class(swap.new)}
+        return len(classes) == 1 or (nouns_match_verbs and classes == {"NOUN", "VERB"})
+
+    return rule(passes)
+
+
+def at_most_share(share: float) -> Constraint:
+    return rule(lambda case, swaps, swap: len(swaps) < math.ceil(share * sum(map(len, case.words))))
+
+
+@dataclass(frozen=True)
+class Similar:
+    """Keeps swaps whose text has a cosine of at least `threshold` with the original, most similar first."""
+
+    encoder: Encoder
+    threshold: float
+    window: int = CONTEXT_WORDS
+    skip_short_texts: bool = False
+    # Compare with the text as swapped so far instead.
+    stepwise: bool = False
+
+    def __call__(self, case: Case, swaps: Swaps, options: Sequence[Swap]) -> Step[Sequence[Swap]]:
+        if not options or (self.skip_short_texts and sum(map(len, case.words)) < self.window):
+            return options
+        site = options[0].site
+        span = case.window(site, self.window)
+        versions = [swaps if self.stepwise else (), *((*swaps, swap) for swap in options)]
+        texts = [case.passage(site.field, span, version) for version in versions]
+        reference, *vectors = yield Request(self.encoder.embed, texts)
+        cosines = {swap: float(reference @ vector) for swap, vector in zip(options, vectors, strict=True)}
+        return sorted((swap for swap in options if cosines[swap] >= self.threshold), key=lambda swap: -cosines[swap])
+
+
+def apply_constraints(
+    constraints: Sequence[Constraint], case: Case, swaps: Swaps, options: Sequence[Swap]
+) -> Step[Sequence[Swap]]:
+    options = [swap for swap in options if swap.new != swap.site.word.text.lower() and case.allows((*swaps, swap))]
+    for constraint in constraints:
+        options = yield from constraint(case, swaps, options)
+    return options

@@ -1,0 +1,1 @@
+"""Probes, checkpoints, export and progress for training."""

@@ -1,0 +1,1 @@
+"""Tables in; examples, triples and training batches out."""

@@ -1,0 +1,1 @@
+"""The paper's evaluation as a grid of resumable cells."""

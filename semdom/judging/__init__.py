@@ -1,0 +1,1 @@
+"""Measurements added to a finished run: the audit, quality scores and replays."""

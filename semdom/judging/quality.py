@@ -1,0 +1,61 @@
+"""Adding Sem, Syn, similarity, BLEU and chrF to a run."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from semdom.attacks.folder import Row, RunFolder
+from semdom.attacks.settings import DEFAULT_ENCODER
+from semdom.files import exclusive
+from semdom.judging.audit import success_chunks
+from semdom.metrics.aeon import Pair
+from semdom.metrics.quality import Bleu, Chrf, QualityMetric, Sem, SentenceSimilarity, Syn
+from semdom.metrics.statistics import mean_interval
+from semdom.models.encoder import load_encoder
+from semdom.models.proposer import Proposer
+from semdom.report.publish import publish
+
+SYN_MODEL = "FacebookAI/roberta-base"
+
+
+def edited_pair(row: Row) -> Pair:
+    """The fields that changed, before and after."""
+    changed = [pair for pair in zip(row["original"], row["adversarial"], strict=True) if pair[0] != pair[1]]
+    return " ".join(old for old, _ in changed), " ".join(new for _, new in changed)
+
+
+class QualityScorer:
+    def __init__(self, encoder: str | None = None, syn_model: str | None = None) -> None:
+        self.models = {"encoder": encoder or DEFAULT_ENCODER, "syn_model": syn_model or SYN_MODEL}
+        masked_model = Proposer(self.models["syn_model"])
+        embedder = load_encoder(self.models["encoder"])
+        remembered = lru_cache(maxsize=1)(masked_model.token_log_probs)  # both forms of Syn need the same passes
+
+        def log_probs(texts: Sequence[str]) -> Any:
+            return remembered(tuple(texts))
+
+        self.metrics: dict[str, QualityMetric] = {
+            "sem": Sem(embedder),
+            "syn_aeon": Syn(log_probs, "aeon"),
+            "syn_perplexity": Syn(log_probs, "perplexity"),
+            "similarity": SentenceSimilarity(embedder),
+            "bleu": Bleu(),
+            "chrf": Chrf(),
+        }
+
+    def scores(self, pairs: Sequence[Pair]) -> list[dict[str, float]]:
+        columns = [metric.score(pairs) for metric in self.metrics.values()]
+        return [dict(zip(self.metrics, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def add_quality(folder: RunFolder, scorer: QualityScorer) -> None:
+    with exclusive(folder.path):
+        summary = folder.summary()
+        scores: dict[int, Any] = {}
+        for chunk in success_chunks(folder):
+            scores.update(zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True))
+        folder.annotate("quality", scores)
+        columns = {name: [row[name] for row in scores.values()] for name in scorer.metrics if scores}
+        means = {name: sum(values) / len(values) for name, values in columns.items()}
+        intervals = {name: mean_interval(values) for name, values in columns.items()}
+        publish(folder, summary | {"quality": scorer.models | {"means": means, "intervals": intervals}})

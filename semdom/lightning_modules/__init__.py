@@ -1,0 +1,1 @@
+"""The proposer's losses and module, and victim classifiers."""

@@ -1,0 +1,1 @@
+"""Pretrained helper models, run in batches."""

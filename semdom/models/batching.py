@@ -1,0 +1,127 @@
+"""Running a model over many texts in batches of like length."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from semdom.models.kernels import for_inference
+from semdom.models.loading import load_pretrained, max_tokens, revision
+
+Tokens = Mapping[str, Sequence[Sequence[int]]]
+Batch = dict[str, Tensor]
+_INPUTS = ("input_ids", "token_type_ids")
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def length_batches(lengths: Sequence[int], token_budget: int, slack: float) -> Iterator[list[int]]:
+    """Indices in batches, longest first. No row is padded by more than `slack` of its batch's width."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        width = lengths[batch[0]] if batch else 0
+        if batch and (lengths[index] < width * (1 - slack) or width * (len(batch) + 1) > token_budget):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
+    padded = np.full((len(rows), max(map(len, rows))), value, dtype=np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return torch.from_numpy(padded)
+
+
+def collate(tokens: Tokens, rows: Sequence[int], pad_id: int) -> Batch:
+    batch = {
+        name: pad([tokens[name][row] for row in rows], pad_id if name == "input_ids" else 0)
+        for name in _INPUTS
+        if name in tokens
+    }
+    lengths = torch.tensor([len(tokens["input_ids"][row]) for row in rows])
+    return batch | {"attention_mask": (torch.arange(int(lengths.max())) < lengths[:, None]).long()}
+
+
+def tokenize(tokenizer: Any, inputs: Sequence[Sequence[str]], limit: int, **options: Any) -> Any:
+    """Tokenise inputs of one text each, or of two."""
+    columns = [list(column) for column in zip(*inputs, strict=True)]
+    return tokenizer(*columns, truncation=True, max_length=limit, return_attention_mask=False, **options)
+
+
+@dataclass
+class Meter:
+    forward_seconds: float = 0.0
+    tokens: int = 0
+    padding: int = 0
+
+
+class BatchedModel:
+    """A model with its tokenizer."""
+
+    def __init__(self, model: Any, tokenizer: Any, source: str | None = None) -> None:
+        self.model, self.tokenizer, self.source = model, tokenizer, source
+        self.revision = revision(source) if source else None
+        self.device = next(model.parameters()).device
+        self.max_tokens = (
+            max_tokens(model, tokenizer) if hasattr(model, "base_model") else min(tokenizer.model_max_length, 512)
+        )
+        self.meter = Meter()
+        self._parameters = inspect.signature(model.forward).parameters
+        on_cpu = self.device.type == "cpu"
+        self.token_budget = 1024 if on_cpu else 32_768
+        # A CPU is as fast on small batches, and without padding a text's result is the same in any batch.
+        can_pad = tokenizer.pad_token_id is not None and "attention_mask" in self._parameters
+        self.slack = 0.25 if can_pad and not on_cpu else 0.0
+
+    @classmethod
+    def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> "BatchedModel":
+        model, tokenizer = load_pretrained(source, kind)
+        return cls(for_inference(model, device or default_device(), exact=exact), tokenizer, source)
+
+    def forward(self, batch: Batch) -> Any:
+        """Call the model with the inputs that it takes; a user's own module may want only the token ids."""
+        parameters = self._parameters
+        if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+            return self.model(**batch)
+        extras = {name: value for name, value in batch.items() if name in parameters and name != "input_ids"}
+        return self.model(batch["input_ids"], **extras)
+
+    def tokenize(self, inputs: Sequence[Sequence[str]], **options: Any) -> Any:
+        return tokenize(self.tokenizer, inputs, self.max_tokens, **options)
+
+    def run(self, tokens: Tokens, forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
+        """Call `forward(batch, rows)`, which gives one answer a row; return the answers in input order."""
+        lengths = [len(ids) for ids in tokens["input_ids"]]
+        answers: list[Any] = [None] * len(lengths)
+        for rows in length_batches(lengths, self.token_budget, self.slack):
+            for row, answer in zip(rows, self._run_batch(tokens, rows, forward), strict=True):
+                answers[row] = answer
+        return answers
+
+    @torch.inference_mode()
+    def _run_batch(self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
+        batch = collate(tokens, rows, self.tokenizer.pad_token_id or 0)
+        mask, started = batch["attention_mask"], time.perf_counter()
+        try:
+            answers = list(forward({name: value.to(self.device) for name, value in batch.items()}, rows))
+        except (torch.OutOfMemoryError, MemoryError):
+            if len(rows) == 1:
+                raise
+        else:
+            self.meter.forward_seconds += time.perf_counter() - started
+            self.meter.tokens += mask.numel()
+            self.meter.padding += mask.numel() - int(mask.sum())
+            return answers
+        # Outside the handler, whose traceback would keep the failed batch in memory.
+        self.token_budget, half = min(self.token_budget, mask.numel() // 2), len(rows) // 2
+        return self._run_batch(tokens, rows[:half], forward) + self._run_batch(tokens, rows[half:], forward)

@@ -1,0 +1,1 @@
+"""Words with character offsets, tagging and WordNet."""

@@ -1,0 +1,60 @@
+"""Finding and opening WordNet. `python -m semdom.text.wordnet` checks that it can be had."""
+
+import io
+import sys
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import nltk
+from nltk.corpus.reader import WordNetCorpusReader
+
+from semdom.errors import SemdomError
+
+SYSTEM_FOLDER = Path("/usr/share/wordnet")
+_LEXICOGRAPHER_FILES = 45
+
+
+class _EnglishWordNet(WordNetCorpusReader):
+    def open(self, file: str) -> Any:
+        # Debian's copy lacks this table of file names, which nothing here uses.
+        if file == "lexnames":
+            return io.StringIO("".join(f"{number} file{number} 0\n" for number in range(_LEXICOGRAPHER_FILES)))
+        return super().open(file)
+
+    def map_wn(self, version: str = "wordnet") -> None:
+        """Skip the seconds spent on mapping to multilingual WordNets."""
+
+
+def _installed() -> Any:
+    for name in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
+        try:
+            return nltk.data.find(name)
+        except LookupError:
+            continue
+    if (SYSTEM_FOLDER / "data.noun").exists():
+        nltk.data.path.append(str(SYSTEM_FOLDER))  # NLTK reads only below its data path
+        return str(SYSTEM_FOLDER)
+    return None
+
+
+@cache
+def load_wordnet() -> WordNetCorpusReader:
+    root = _installed()
+    if root is None and nltk.download("wordnet", quiet=True, print_error_to=io.StringIO()):
+        root = _installed()
+    if root is None:
+        raise SemdomError(
+            "WordNet is missing and could not be downloaded. Run `apt-get install wordnet-base` or "
+            "`conda install -c conda-forge nltk_data`, or set NLTK_DATA to a folder with corpora/wordnet."
+        )
+    with warnings.catch_warnings(action="ignore"):
+        return _EnglishWordNet(root, None)
+
+
+if __name__ == "__main__":
+    try:
+        load_wordnet()
+    except SemdomError as error:
+        sys.exit(str(error))

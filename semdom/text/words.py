@@ -1,0 +1,58 @@
+"""Words and sentences as character spans of a string that never changes."""
+
+import re
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""(?P<opaque>
+          (?:https?://|www\.)\S+                       # URL
+        | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+     # e-mail address
+        | </?[A-Za-z][^<>\n]{0,200}> | &\#?\w+;        # markup
+        | \[[A-Z_]+\] | \{\{?\w+\}\}?                  # model tokens and placeholders
+        | [@\#]\w+                                     # handle or hashtag
+        | \w+(?:\.\w+)*\.(?:com|org|net|edu|gov|io)\b  # bare domain
+      )
+      | \w[\w\u0300-\u036f]*(?:['’-]\w[\w\u0300-\u036f]*)*""",
+    re.VERBOSE,
+)
+_PLAIN = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)*")
+_SENTENCE_END = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["'”’)]))\s+|\n\s*|(?:<br\s*/?>\s*)+""")
+_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Jr|vs|e\.g|i\.e|[A-Z])\.$")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+    @property
+    def is_plain(self) -> bool:
+        return is_plain(self.text)
+
+
+def is_plain(word: str) -> bool:
+    """Whether a token is English letters alone, and so may be replaced or be a replacement."""
+    return _PLAIN.fullmatch(word) is not None
+
+
+def find_words(text: str) -> list[Word]:
+    return [Word(match[0], *match.span()) for match in _TOKEN.finditer(text)]
+
+
+def find_sentences(text: str) -> list[Span]:
+    spans, start = [], 0
+    for gap in _SENTENCE_END.finditer(text):
+        if not _ABBREVIATION.search(text, max(start, gap.start() - 5), gap.start()):
+            spans.append(Span(start, gap.start()))
+            start = gap.end()
+    spans.append(Span(start, len(text)))
+    return [span for span in spans if text[span.start : span.end].strip()]
+
+
+def split_sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in find_sentences(text)]

@@ -1,0 +1,1 @@
+"""What can be attacked, behind one small protocol."""

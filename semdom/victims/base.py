@@ -1,0 +1,91 @@
+"""The victim protocol, and reading what a classifier returns."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from semdom.datamodules.examples import label_name
+from semdom.errors import SemdomError
+
+Fields = tuple[str, ...]
+Answer = dict[str, float]
+
+
+class LabelOnly(Answer):
+    """The answer of a victim that gives no scores."""
+
+
+class Victim:
+    """Answers each input with probabilities by label. Outputs without names are called "0", "1" and so on."""
+
+    # The names of the outputs in order, where they are known before any query.
+    labels: list[str] | None = None
+
+    def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
+        raise NotImplementedError
+
+    def visible_lengths(self, fields: Fields) -> list[int]:
+        """How many characters of each field the victim reads."""
+        return [len(field) for field in fields]
+
+
+class FunctionVictim(Victim):
+    """A function of a list of strings, or of tuples for pairs."""
+
+    def __init__(self, function: Callable[[list[Any]], Any], labels: Sequence[Any] | None = None) -> None:
+        self.function = function
+        self.labels = None if labels is None else [output_name(label) for label in labels]
+
+    def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
+        outputs = self.function([fields[0] if len(fields) == 1 else fields for fields in inputs])
+        return read_answers(outputs, len(inputs), self.labels)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def output_name(label: Any) -> str:
+    return re.sub(r"^label_(?=\d+$)", "", label_name(label))
+
+
+def read_answers(outputs: Any, count: int, labels: Sequence[str] | None) -> list[Answer]:
+    rows = outputs.tolist() if hasattr(outputs, "tolist") else outputs
+    if not isinstance(rows, list | tuple) or len(rows) != count:
+        got = f"{len(rows)} answers" if isinstance(rows, list | tuple) else f"a {type(rows).__name__}"
+        raise SemdomError(f"The victim must return one answer for each text; for {count} it returned {got}.")
+    return [_read_answer(row.tolist() if hasattr(row, "tolist") else row, labels) for row in rows]
+
+
+def _read_answer(row: Any, labels: Sequence[str] | None) -> Answer:
+    if isinstance(row, float) and labels and label_name(row) in labels:
+        row = label_name(row)
+    if isinstance(row, str | int):
+        # A prompted model may answer "Positive." one time and "positive" the next.
+        return LabelOnly({output_name(row.strip(" \r\n.!\"'*") if isinstance(row, str) else row): 1.0})
+    if isinstance(row, Mapping) and "label" in row:
+        if "score" not in row:
+            return _read_answer(row["label"], labels)
+        row = [row]
+    if isinstance(row, list | tuple) and row and isinstance(row[0], Mapping):
+        row = {entry["label"]: entry["score"] for entry in row}
+    if isinstance(row, Mapping) and row:
+        return _probabilities([output_name(label) for label in row], list(row.values()), whole=False)
+    if not isinstance(row, list | tuple) or len(row) < 2 or len(row) != len(labels or row):
+        raise SemdomError(
+            f"The victim answered {str(row)[:60]}. It must give a label, or a score for every class: "
+            "for one probability p, return [1 - p, p]."
+        )
+    return _probabilities(labels or [str(index) for index in range(len(row))], row, whole=True)
+
+
+def _probabilities(names: Sequence[str], scores: Sequence[Any], whole: bool) -> Answer:
+    """Scores that are probabilities stay as they are, even rounded to two places; others are logits."""
+    values = [float(score) for score in scores]
+    top = max(values)
+    if any(map(math.isnan, values)) or math.isinf(top):
+        raise SemdomError(f"The victim's scores are not all numbers: {values[:5]}")
+    if min(values) < 0 or top > 1 or (whole and abs(sum(values) - 1) > 0.0051 * len(values)):
+        weights = [math.exp(value - top) for value in values]
+        total = sum(weights)
+        values = [weight / total for weight in weights]
+    return dict(zip(names, values, strict=True))

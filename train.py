@@ -1,0 +1,4 @@
+from semdom.cli.train import main
+
+if __name__ == "__main__":
+    main()
