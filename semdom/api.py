@@ -17,6 +17,7 @@ from semdom.judging.judges import Judges
 from semdom.judging.quality import QualityScorer, add_quality
 from semdom.judging.replay import replay_run
 from semdom.judging.textattack import import_rows, read_log
+from semdom.report.page import notebook_html
 from semdom.report.publish import publish
 from semdom.report.terminal import show_progress
 from semdom.report.text import headline
@@ -38,6 +39,9 @@ class Run:
 
     def successes(self) -> list[dict[str, Any]]:
         return [row for row in self.rows() if row["status"] == "success"]
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.summary, self.rows())
 
     def __repr__(self) -> str:
         lines = [f"{name}: {value}" for name, value in headline(self.summary).items()]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from semdom.attacks.case import Case, Site, Swaps
+from semdom.attacks.case import CONTEXT_WORDS, Case, Site, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.models.proposer import Proposer
 from semdom.text.function_words import STOP_WORDS
 
 Candidates = Callable[[Case, Site, Swaps], Step[Sequence[str]]]
-CONTEXT_WORDS = 60
 
 
 def from_table(lookup: Callable[[str], Sequence[str]]) -> Candidates:

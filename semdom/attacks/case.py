@@ -1,17 +1,21 @@
 """One row under attack, as a search sees it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from semdom.attacks.engine import Ledger, Query, Step
+from semdom.attacks.engine import Ledger, Model, Query, Request, Step
 from semdom.attacks.goal import Goal, Outcome
 from semdom.models.proposer import Slot
 from semdom.text.edits import Edit, apply_edits, swap_edits
 from semdom.text.function_words import STOP_WORDS
-from semdom.text.words import Span, Word, find_words
-from semdom.victims.base import Answer, Fields
+from semdom.text.words import Span, Word, find_sentences, find_words
+from semdom.victims.base import Fields, LabelOnly
+
+CONTEXT_WORDS = 60
 
 
 class Site(NamedTuple):
@@ -36,15 +40,42 @@ class Limits(NamedTuple):
     max_edits: int | None = None
 
 
+def _passages(text: str, words: Sequence[Word]) -> list[Span]:
+    if len(words) <= CONTEXT_WORDS:
+        return [Span(0, len(text))]
+    # A text without full stops is cut between words.
+    starts, spans = [word.start for word in words], []
+    for start, end in find_sentences(text):
+        cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][2 * CONTEXT_WORDS :: 2 * CONTEXT_WORDS]
+        spans += map(Span, [start, *cuts], [*cuts, end])
+    return spans
+
+
+@dataclass
 class Case:
-    def __init__(
-        self, fields: Fields, goal: Goal, first: Answer, ledger: Ledger, limits: Limits, visible: Sequence[int], seed: int
-    ) -> None:
-        self.fields, self.goal, self.first_answer, self.ledger = fields, goal, first, ledger
-        self.limits, self.visible, self.seed = limits, visible, seed
-        self.start = goal.judge(first)
-        self.words = [find_words(field) for field in fields]
+    fields: Fields
+    goal: Goal
+    ledger: Ledger
+    limits: Limits
+    # How many characters of each field the victim reads.
+    visible: Sequence[int]
+    classes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        first = self.ledger.answers[self.fields]
+        self.start, self.has_scores = self.goal.judge(first), not isinstance(first, LabelOnly)
+        self.words = [find_words(field) for field in self.fields]
         self._edits: dict[Swap, list[Edit]] = {}
+        self._recalled: dict[Any, Any] = {}
+
+    @cached_property
+    def _sentences(self) -> list[list[Span]]:
+        return [_passages(text, words) for text, words in zip(self.fields, self.words, strict=True)]
+
+    def sentence(self, site: Site) -> Span:
+        """The unit that is read and checked as one: a short field whole, or else the site's sentence."""
+        spans = self._sentences[site.field]
+        return spans[bisect_right(spans, site.word.start, key=lambda span: span.start) - 1]
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -83,7 +114,9 @@ class Case:
         return not touches_protected and len(edits) <= (self.limits.max_edits or len(edits))
 
     def render(self, swaps: Swaps) -> Fields:
-        edits = self.edits(swaps)
+        return self._applied(self.edits(swaps))
+
+    def _applied(self, edits: Sequence[Edit]) -> Fields:
         return tuple(
             apply_edits(text, [edit for edit in edits if edit.field == field]) for field, text in enumerate(self.fields)
         )
@@ -111,6 +144,18 @@ class Case:
         before, after = text[: span.start], text[span.end :]
         changed = before + filler + after if filler else (before.removesuffix(" ") + after if before else after.lstrip(" "))
         return (*self.fields[:field], changed, *self.fields[field + 1 :])
+
+    def without(self, spans: Sequence[tuple[int, Span]]) -> Fields:
+        """The original with these (field, span) cut out."""
+        cuts = [Edit(field, *span, "", "") for field, span in spans]
+        return self._applied(cuts)
+
+    def recall(self, model: Model, items: Sequence[Any]) -> Step[list[Any]]:
+        """A helper model's answers, each asked for at most once in this row."""
+        new = [item for item in items if (model, item) not in self._recalled]
+        answers = yield Request(model, new)
+        self._recalled.update(zip(((model, item) for item in new), answers, strict=True))
+        return [self._recalled[model, item] for item in items]
 
     def probe(self, inputs: Sequence[Fields]) -> Step[list[Outcome]]:
         """Ask the victim. Fewer outcomes than inputs come back when the budget runs out."""

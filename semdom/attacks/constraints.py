@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from semdom.attacks.candidates import CONTEXT_WORDS
-from semdom.attacks.case import Case, Swap, Swaps
+from semdom.attacks.case import CONTEXT_WORDS, Case, Swap, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.models.encoder import Encoder
 from semdom.text.tagging import word_class

@@ -1,6 +1,6 @@
 """One row's way through an attack, from its first query to its line of results.jsonl."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +25,7 @@ class RowAttack:
     limits: Limits
     visible_lengths: Callable[[Fields], list[int]]
     target: str | None = None
-    seed: int = 0
+    classes: Sequence[str] = ()
 
     def start(self, example: Example, first: Answer | None = None) -> Job:
         """`first` is the victim's answer to the original, if that was already asked; it counts as a query."""
@@ -59,7 +59,7 @@ class RowAttack:
             reason = "the victim is already wrong" if predicted != label else "the label is the target"
             return row.update(status="skipped", reason=reason)
         goal, visible = Goal(label, self.target), self.visible_lengths(example.fields)
-        case = Case(example.fields, goal, first, ledger, self.limits, visible, self.seed)
+        case = Case(example.fields, goal, ledger, self.limits, visible, self.classes)
         if not case.sites:
             return row.update(reason=NOTHING_TO_EDIT)
         swaps = yield from self.search(case)

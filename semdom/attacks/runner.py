@@ -115,7 +115,7 @@ class Runner:
             return [labels.rename(answer) for answer in victim(inputs)]
 
         target = None if self.settings.target is None else output_name(self.settings.target)
-        attack = RowAttack(search, saved["settings"]["budget"], self.limits, victim.visible_lengths, target, self.settings.seed)
+        attack = RowAttack(search, saved["settings"]["budget"], self.limits, victim.visible_lengths, target, saved["classes"])
         jobs = (
             attack.start(
                 row._replace(label=labels.data.get(row.label or "")),

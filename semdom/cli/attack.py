@@ -8,7 +8,6 @@ from pathlib import Path
 from semdom.attacks.settings import AttackSettings
 from semdom.cli import flags
 from semdom.cli.common import command, exit_if_above
-from semdom.errors import SemdomError
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -51,7 +50,4 @@ def main() -> None:
         run = api.Run(args.out)
         print_run(run.summary, run.rows())
         print(f"Results and report.html are in {run.path}")
-        if args.fail_above is not None:
-            if run.summary["inconclusive"]:
-                raise SemdomError("This run cannot pass --fail-above: see the notes above.")
-            exit_if_above(run.metrics["asr"], args.fail_above)
+        exit_if_above(run.metrics["asr"], args.fail_above, run.summary["inconclusive"])

@@ -8,3 +8,7 @@ def main() -> None:
         from semdom.cli.training import train
 
         train()
+
+
+if __name__ == "__main__":
+    main()

@@ -12,6 +12,7 @@ from semdom.datamodules.examples import label_name
 from semdom.datamodules.tables import read_table
 from semdom.errors import SemdomError
 from semdom.report.publish import publish
+from semdom.report.spreadsheet import restore_text
 from semdom.text.edits import Edit
 from semdom.text.words import find_words
 
@@ -21,7 +22,7 @@ _COLUMNS = ("original_text", "perturbed_text", "ground_truth_output", "num_queri
 
 def _fields(text: str) -> list[str]:
     """Without the [[marks]] on changed words, and without the column names that lead a pair's parts."""
-    parts = re.split(r"<SPLIT>|>>>>", text)
+    parts = re.split(r"<SPLIT>|>>>>", restore_text(text))
     if len(parts) > 1:
         parts = [part.partition(": ")[2] for part in parts]
     return [re.sub(r"\[\[([^\[\]]+)\]\]", r"\1", part) for part in parts]

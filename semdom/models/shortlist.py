@@ -88,6 +88,9 @@ class Shortlister:
         }
         return torch.stack([extra[word] if word in extra else self.sense.vectors[self.index[word]] for word in words])
 
+    def embed(self, words: Sequence[str]) -> Sequence[np.ndarray]:
+        return list(self.vectors(words).cpu().numpy())
+
     def __call__(self, slots: Sequence[Slot]) -> list[Shortlist]:
         # Sorted, so that each chunk makes large batches of one length.
         encoded = self.proposer.encode(slots)

@@ -6,6 +6,7 @@ from pytorch_lightning.loggers import CSVLogger, Logger
 
 from semdom.attacks.folder import RunFolder
 from semdom.metrics.summary import summarise
+from semdom.report.page import Shown, write_page
 
 
 def publish(folder: RunFolder, facts: dict[str, Any], logger: Logger | None = None) -> None:
@@ -15,4 +16,5 @@ def publish(folder: RunFolder, facts: dict[str, Any], logger: Logger | None = No
     figures = summary["metrics"] | summary.get("quality", {}).get("means", {}) | {"seconds": summary["seconds"]}
     logger.log_metrics({name: value for name, value in figures.items() if isinstance(value, int | float)}, step=0)
     logger.finalize("success")
+    write_page(folder.path / "report.html", [Shown(folder.path.resolve().name, folder, summary)])
     folder.write_summary(summary)  # last, as it marks the run finished

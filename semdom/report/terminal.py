@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from semdom.report.text import headline, segments
@@ -31,7 +31,7 @@ def show_progress(rows: Iterator[dict[str, Any]], total: int, done: int) -> Iter
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    table = Table(*(Text(_plain(name)) for name in header), show_header=any(header))
+    table = Table(*(Column(Text(_plain(name))) for name in header), show_header=any(header))
     for row in rows:
         table.add_row(*(Text(_plain(str(cell))) for cell in row))
     Console().print(table)

@@ -1,0 +1,93 @@
+# Every table and figure of the paper at a size for a CPU. docs/results.md has its results.
+untrained_proposer: distilbert/distilbert-base-uncased
+syn_model: distilbert/distilroberta-base
+recipes: [pwws, textfooler, bae, bert-attack, paper]
+
+shared:
+  - &bilstm {model.backbone: bilstm, data.epochs: 3}
+  - &encoder {data.max_rows: 3200, data.epochs: 1, data.held_out: 128}
+  - &small {data.corpus: imdb, data.max_sentences: 1280, data.max_triples: 1024, data.max_length: 48, data.held_out: 16}
+
+datasets:
+  mr:
+    rows: 100
+    proposer: imdb
+    quality: true
+    victims:
+      bilstm: *bilstm
+      bert: {<<: *encoder, model.backbone: google-bert/bert-base-uncased}
+      distilbert: {<<: *encoder, model.backbone: distilbert/distilbert-base-uncased}
+  imdb:
+    rows: 25
+    proposer: mr
+    victims:
+      bilstm: {<<: *bilstm, data.epochs: 1, data.max_rows: 16000}
+  sst2:
+    rows: 100
+    proposer: imdb
+    victims:
+      bilstm: *bilstm
+  mnli:
+    rows: 100
+    proposer: snli
+    victims:
+      bilstm: {<<: *bilstm, data.epochs: 2}
+  snli:
+    rows: 100
+    proposer: mnli
+    victims:
+      bilstm: {<<: *bilstm, data.epochs: 1}
+
+proposers:
+  mr: {<<: *small, data.corpus: mr, data.max_sentences: 640, data.max_triples: 320, data.cycles: 10}
+  snli: {<<: *small, data.corpus: snli, data.max_sentences: 640, data.max_triples: 320, data.cycles: 10}
+  mnli: {<<: *small, data.corpus: mnli, data.max_sentences: 640, data.max_triples: 320, data.cycles: 10}
+  alternating: *small
+  joint: {<<: *small, data.schedule: joint}
+  mlm: {<<: *small, data.schedule: mlm}
+  mlm-mnli: {<<: *small, data.schedule: mlm, data.corpus: mnli}
+  t2: {<<: *small, data.cycles: 2}
+  t8: {<<: *small, data.cycles: 8}
+  alternating-fast: {<<: *small, model.learning_rate: 2.0e-4}
+  joint-fast: {<<: *small, model.learning_rate: 2.0e-4, data.schedule: joint}
+  alternating-cls: {<<: *small, model.pooling: cls}
+  joint-cls: {<<: *small, model.pooling: cls, data.schedule: joint}
+  imdb: {data.corpus: imdb, data.max_sentences: 20480, data.max_triples: 10240, data.held_out: 256}
+
+ablation:
+  dataset: mr
+  victim: distilbert
+  rows: 300
+  quality: true
+  proposers: {Init: untrained, Lmlm (MNLI): mlm-mnli, Lmlm: mlm, Lsem + Lmlm: joint, Ours: alternating}
+  compare: [[Ours, Init], [Ours, Lsem + Lmlm]]
+
+sweep:
+  dataset: mr
+  victim: distilbert
+  rows: 100
+  proposers: {2: t2, 8: t8, 32: alternating}
+
+variations:
+  dataset: mr
+  victim: distilbert
+  rows: 300
+  quality: true
+  proposers:
+    Init: untrained
+    Alternating, rate 2e-4: alternating-fast
+    Joint, rate 2e-4: joint-fast
+    Alternating, CLS pooling: alternating-cls
+    Joint, CLS pooling: joint-cls
+    Alternating, over 10 times the data: imdb
+  compare:
+    - ["Alternating, rate 2e-4", Init]
+    - ["Alternating, CLS pooling", Init]
+    - ["Alternating, over 10 times the data", Init]
+    - ["Alternating, rate 2e-4", "Joint, rate 2e-4"]
+    - ["Alternating, CLS pooling", "Joint, CLS pooling"]
+
+candidates:
+  text: the performances are immaculate , with roussillon providing comic relief .
+  word: performances
+  proposers: {BAE: untrained, Ours w/o Iterative: joint, Ours: alternating, "Ours, over 10 times the data": imdb}
