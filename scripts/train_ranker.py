@@ -69,8 +69,9 @@ def label_chunk(sentences, shortlister, meaning, fluency, seed):
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     log_prob = dict(zip(texts, fluency.log_prob(texts), strict=True))
     entailed = torch.tensor([answer["entailment"] for answer in meaning.infer(pairs)])
+    entails = torch.tensor([answer["entailment"] for answer in meaning.infer([pair[::-1] for pair in pairs])])
     drop = torch.tensor([log_prob[old] - log_prob[new] for old, new in pairs])
-    return [*map(torch.stack, zip(*swaps, strict=True)), entailed, drop]
+    return [*map(torch.stack, zip(*swaps, strict=True)), entailed, drop, entails]
 
 
 def labelled_swaps(data_dir, work, count):
@@ -88,7 +89,7 @@ def labelled_swaps(data_dir, work, count):
     return [torch.load(path, weights_only=True) for path in paths]
 
 
-def fit(features, old, new, entailed, drop, epochs=25):
+def fit(features, old, new, entailed, drop, entails, epochs=25):
     torch.manual_seed(0)
     sizes = {"features": features.shape[1], "dimensions": old.shape[1]}
     ranker = Ranker(**sizes)
@@ -98,7 +99,7 @@ def fit(features, old, new, entailed, drop, epochs=25):
     for _ in range(epochs):
         for rows in torch.randperm(len(features)).tensor_split(batches):
             meaning, lost = ranker(features[rows], old[rows], new[rows])
-            loss = functional.binary_cross_entropy_with_logits(meaning, entailed[rows])
+            loss = functional.binary_cross_entropy_with_logits(meaning, (entailed * entails)[rows])
             (loss + 0.1 * functional.huber_loss(lost, drop[rows], delta=2.0)).backward()
             optimizer.step()
             optimizer.zero_grad()
@@ -109,7 +110,9 @@ def fit(features, old, new, entailed, drop, epochs=25):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", help="local copies of imdb, mnli and snli (default: the Hub)")
-    parser.add_argument("--work", type=Path, required=True, help="keeps the labels, so that the script resumes")
+    parser.add_argument(
+        "--work", type=Path, required=True, help="keeps the labels, so that the script resumes"
+    )
     parser.add_argument("--sentences", type=int, default=1600)
     args = parser.parse_args()
     held, *chunks = labelled_swaps(args.data_dir, args.work, args.sentences)
@@ -117,10 +120,14 @@ def main():
     sizes, ranker = fit(*train)
     with torch.no_grad():
         meaning, lost = ranker(*held[:3])
-    kept = held[3] > 0.5
+    kept = held[3] * held[5] > 0.5
     auc = mannwhitneyu(meaning[kept], meaning[~kept]).statistic / (kept.sum() * (~kept).sum())
-    print(f"{len(train[0])} swaps fitted; on {len(kept)} from other sentences, {kept.float().mean():.0%} entailed:")
-    print(f"meaning AUC {auc:.3f}; drop error {(lost - held[4]).std():.2f} nats, of a spread of {held[4].std():.2f}")
+    print(
+        f"{len(train[0])} swaps fitted; on {len(kept)} from other sentences, {kept.float().mean():.0%} entailed both ways:"
+    )
+    print(
+        f"meaning AUC {auc:.3f}; drop error {(lost - held[4]).std():.2f} nats, of a spread of {held[4].std():.2f}"
+    )
     torch.save({"sizes": sizes, "weights": ranker.state_dict()}, WEIGHTS)
 
 

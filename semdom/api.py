@@ -61,7 +61,9 @@ def attack(
     """Attack `victim` on `data`, or resume the run in `out`. `settings` are attack.py's flags, with underscores."""
     out = out or tempfile.mkdtemp(prefix="semdom-")
     victim = str(victim) if isinstance(victim, Path) else victim
-    job = partial(attack_shard, victim, data, out, AttackSettings(**settings), logger=logger, progress=progress)
+    job = partial(
+        attack_shard, victim, data, out, AttackSettings(**settings), logger=logger, progress=progress
+    )
     if devices < 1 or (torch.cuda.is_available() and devices > torch.cuda.device_count()):
         raise SemdomError(f"--devices {devices} is not possible here.")
     if devices == 1:
@@ -111,7 +113,14 @@ def replay(run: Run | str | Path, victim: Any, *, labels: Sequence[str] = ()) ->
 
 
 def attack_shard(
-    victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard, *, logger: Any = None, progress: bool
+    victim: Any,
+    data: Any,
+    out: str | Path,
+    settings: AttackSettings,
+    shard: Shard,
+    *,
+    logger: Any = None,
+    progress: bool,
 ) -> None:
     watch = show_progress if progress and shard.rank == 0 else lambda rows, total, done: rows
     Runner(victim, data, out, settings, shard).run(watch, partial(publish, logger=logger))
@@ -129,10 +138,17 @@ def _work(rank: int, job: Any, count: int, threads: int, errors: Any) -> None:
 def _spawn(job: Any, count: int) -> None:
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     try:
-        torch.multiprocessing.spawn(_work, (job, count, max(1, torch.get_num_threads() // count), errors), count)
-    except (torch.multiprocessing.ProcessExitedException, torch.multiprocessing.ProcessRaisedException) as error:
+        torch.multiprocessing.spawn(
+            _work, (job, count, max(1, torch.get_num_threads() // count), errors), count
+        )
+    except (
+        torch.multiprocessing.ProcessExitedException,
+        torch.multiprocessing.ProcessRaisedException,
+    ) as error:
         if not errors.empty():
             raise SemdomError(errors.get()) from error
         if isinstance(error, torch.multiprocessing.ProcessRaisedException):
             raise
-        raise SemdomError(f"A worker died ({first_line(error)}). Run the same command again to resume.") from error
+        raise SemdomError(
+            f"A worker died ({first_line(error)}). Run the same command again to resume."
+        ) from error

@@ -64,26 +64,31 @@ ablation:
 
 sweep:
   dataset: mr
-  victim: distilbert
-  rows: 100
+  victim: bilstm
+  rows: 300
   proposers: {2: t2, 8: t8, 32: alternating}
 
 variations:
   dataset: mr
-  victim: distilbert
+  victim: bilstm
   rows: 300
   quality: true
+  syn: false
   proposers:
-    Init: untrained
+    Untrained: untrained
+    Alternating: alternating
+    Joint: joint
     Alternating, rate 2e-4: alternating-fast
     Joint, rate 2e-4: joint-fast
     Alternating, CLS pooling: alternating-cls
     Joint, CLS pooling: joint-cls
     Alternating, over 10 times the data: imdb
   compare:
-    - ["Alternating, rate 2e-4", Init]
-    - ["Alternating, CLS pooling", Init]
-    - ["Alternating, over 10 times the data", Init]
+    - [Alternating, Untrained]
+    - ["Alternating, rate 2e-4", Untrained]
+    - ["Alternating, CLS pooling", Untrained]
+    - ["Alternating, over 10 times the data", Untrained]
+    - [Alternating, Joint]
     - ["Alternating, rate 2e-4", "Joint, rate 2e-4"]
     - ["Alternating, CLS pooling", "Joint, CLS pooling"]
 

@@ -29,7 +29,9 @@ class Beliefs:
 
     def by_sentence(self, choice: Choice) -> list[Choice]:
         sentences = sorted({self.sentence[index] for index in choice})
-        return [frozenset(index for index in choice if self.sentence[index] == number) for number in sentences]
+        return [
+            frozenset(index for index in choice if self.sentence[index] == number) for number in sentences
+        ]
 
     def hoped_effects(self, optimism: float, trust: float) -> np.ndarray:
         """A tried swap's effect as measured. For the rest, the prior, corrected by their site's tried swaps."""
@@ -48,10 +50,14 @@ class Beliefs:
     def log_sound(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For choices given as a 0/1 matrix: the log chance that each is sound, and that with each swap added."""
         in_sentence = np.eye(self.sentence.max() + 1)[self.sentence]
-        drops, variances = (members @ (in_sentence * column[:, None]) for column in (self.drop, self.drop_variance))
+        drops, variances = (
+            members @ (in_sentence * column[:, None]) for column in (self.drop, self.drop_variance)
+        )
         natural, log_meaning = self._log_natural(drops, variances), np.log(self.meaning)
         alone = members @ log_meaning + natural.sum(axis=1)
-        added = self._log_natural(drops[:, self.sentence] + self.drop, variances[:, self.sentence] + self.drop_variance)
+        added = self._log_natural(
+            drops[:, self.sentence] + self.drop, variances[:, self.sentence] + self.drop_variance
+        )
         return alone, alone[:, None] + log_meaning + added - natural[:, self.sentence]
 
     def learn_drop(self, choice: Choice, drop: float) -> None:

@@ -66,7 +66,11 @@ class _Frontier:
         plan = self.plan
         while self.case.ledger.left and (step := self._next_step()):
             node, option = step
-            if plan.guard and self.progress[node] - self.checked_at[node] > plan.check_after and self.case.has_scores:
+            if (
+                plan.guard
+                and self.progress[node] - self.checked_at[node] > plan.check_after
+                and self.case.has_scores
+            ):
                 self.checked_at[node] = self.progress[node]
                 yield from self._check(self.sets[node])
             else:
@@ -90,7 +94,9 @@ class _Frontier:
         plan, progress = self.plan, np.array(self.progress)
         _, log_sound = self.beliefs.log_sound(self.members)
         reach = progress[:, None] + self.beliefs.hoped_effects(plan.optimism, plan.trust)
-        scores = np.where(self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach)
+        scores = np.where(
+            self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach
+        )
         scores[log_sound < math.log(0.03)] = -np.inf
         node, option = np.unravel_index(scores.argmax(), scores.shape)
         return (int(node), int(option)) if scores[node, option] > plan.give_up else None
@@ -107,7 +113,11 @@ class _Frontier:
         if choice in self.seen:
             return
         self.seen.add(choice)
-        if not (yield from apply_constraints(self.plan.constraints, case, beliefs.as_swaps(parent), [beliefs.swaps[option]])):
+        if not (
+            yield from apply_constraints(
+                self.plan.constraints, case, beliefs.as_swaps(parent), [beliefs.swaps[option]]
+            )
+        ):
             return
         (outcome,) = yield from case.attempt([beliefs.as_swaps(choice)])
         if case.has_scores:

@@ -46,7 +46,9 @@ def _passages(text: str, words: Sequence[Word]) -> list[Span]:
     # A text without full stops is cut between words.
     starts, spans = [word.start for word in words], []
     for start, end in find_sentences(text):
-        cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][2 * CONTEXT_WORDS :: 2 * CONTEXT_WORDS]
+        cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][
+            2 * CONTEXT_WORDS :: 2 * CONTEXT_WORDS
+        ]
         spans += map(Span, [start, *cuts], [*cuts, end])
     return spans
 
@@ -81,7 +83,11 @@ class Case:
     def sites(self) -> list[Site]:
         sites = []
         for field in self.limits.fields:
-            fenced = [match.span() for pattern in self.limits.protected for match in pattern.finditer(self.fields[field])]
+            fenced = [
+                match.span()
+                for pattern in self.limits.protected
+                for match in pattern.finditer(self.fields[field])
+            ]
             sites += [
                 Site(field, number, word)
                 for number, word in enumerate(self.words[field])
@@ -118,11 +124,14 @@ class Case:
 
     def _applied(self, edits: Sequence[Edit]) -> Fields:
         return tuple(
-            apply_edits(text, [edit for edit in edits if edit.field == field]) for field, text in enumerate(self.fields)
+            apply_edits(text, [edit for edit in edits if edit.field == field])
+            for field, text in enumerate(self.fields)
         )
 
     def passage(self, field: int, span: Span, swaps: Swaps = ()) -> str:
-        return apply_edits(self.fields[field], [edit for edit in self.edits(swaps) if edit.field == field], *span)
+        return apply_edits(
+            self.fields[field], [edit for edit in self.edits(swaps) if edit.field == field], *span
+        )
 
     def window(self, site: Site, size: int) -> Span:
         """The span of `size` words around a site; at either end of the text it reaches the edge."""
@@ -142,7 +151,11 @@ class Case:
         """The original with a span overwritten or, with no filler, cut out along with a space."""
         text = self.fields[field]
         before, after = text[: span.start], text[span.end :]
-        changed = before + filler + after if filler else (before.removesuffix(" ") + after if before else after.lstrip(" "))
+        changed = (
+            before + filler + after
+            if filler
+            else (before.removesuffix(" ") + after if before else after.lstrip(" "))
+        )
         return (*self.fields[:field], changed, *self.fields[field + 1 :])
 
     def without(self, spans: Sequence[tuple[int, Span]]) -> Fields:

@@ -28,7 +28,10 @@ class Clock:
             return
         self.saved_at = now
         profile = {
-            role: {key: value + self.before["profile"].get(role, {}).get(key, 0) for key, value in vars(model.meter).items()}
+            role: {
+                key: value + self.before["profile"].get(role, {}).get(key, 0)
+                for key, value in vars(model.meter).items()
+            }
             for role, model in self.models.items()
         }
         write_json(self.path, {"seconds": self.before["seconds"] + now - self.started, "profile": profile})

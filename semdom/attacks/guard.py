@@ -1,5 +1,6 @@
 """The slow check of an edited text, by models that are neither the victim nor the audit's judges."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,16 +22,22 @@ class Guard:
     entailment: Entailment
     fluency: Fluency
     both_ways: bool = True
+    # An inference model is sure of nearly anything that looks like its premise; this much log odds is a coin toss.
+    leniency: float = 2.0
+
+    def _kept(self, answer: dict[str, float]) -> float:
+        entailed = answer["entailment"]
+        return entailed / (entailed + (1 - entailed) * math.exp(self.leniency))
 
     def passage(self, case: Case, swaps: Swaps) -> Step[Check]:
         """Check swaps that lie in one sentence. The cheaper and likelier failure is tried first."""
         site = swaps[0].site
         old, new = (case.passage(site.field, case.sentence(site), version) for version in ((), swaps))
         (forward,) = yield from case.recall(self.entailment.infer, [(old, new)])
-        if forward["entailment"] < 0.5:
-            return Check(forward["entailment"], None)
+        if (kept := self._kept(forward)) < 0.5:
+            return Check(kept, None)
         before, after = yield from case.recall(self.fluency.log_prob, [old, new])
-        return Check(forward["entailment"], before - after)
+        return Check(kept, before - after)
 
     def label(self, case: Case, swaps: Swaps) -> Step[float]:
         """The chance that the edited input still has its label."""

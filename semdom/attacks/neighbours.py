@@ -27,7 +27,9 @@ def load_neighbours(source: str | None) -> Lookup:
     if path.suffix in (".txt", ".zip"):
         return _from_vectors(path)
     columns = read_table(path).columns
-    if not {"word", "neighbours"} <= columns.keys() or not all(isinstance(cell, list) for cell in columns["neighbours"]):
+    if not {"word", "neighbours"} <= columns.keys() or not all(
+        isinstance(cell, list) for cell in columns["neighbours"]
+    ):
         raise SemdomError(f"{path} needs a column 'word' and a column 'neighbours' of lists.")
     table = dict(zip(columns["word"], columns["neighbours"], strict=True))
     return lambda word: [other for other in table.get(word, ()) if is_plain(other)][:_COUNT]

@@ -43,7 +43,9 @@ class Prior:
     def direction(self, case: Case) -> Step[np.ndarray]:
         goal = case.goal
         rivals = [goal.target] if goal.target else [name for name in case.classes if name != goal.label]
-        own, *others = yield Request(self.words.embed, [name.replace("_", " ") for name in (goal.label, *rivals)])
+        own, *others = yield Request(
+            self.words.embed, [name.replace("_", " ") for name in (goal.label, *rivals)]
+        )
         # Numbers say nothing, and a pair's label is about a relation, not about words.
         if not others or goal.label.isdigit() or len(case.fields) > 1:
             return np.zeros_like(own)
@@ -53,8 +55,15 @@ class Prior:
     def estimate(
         self, case: Case, site: Site, direction: np.ndarray, old: np.ndarray, new: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        others = (word.text.lower() for field, words in enumerate(case.words) if field != site.field for word in words)
-        spread = self.base + self.loaded * abs(old @ direction) + self.shared * (site.word.text.lower() in others)
+        others = (
+            word.text.lower()
+            for field, words in enumerate(case.words)
+            if field != site.field
+            for word in words
+        )
+        spread = (
+            self.base + self.loaded * abs(old @ direction) + self.shared * (site.word.text.lower() in others)
+        )
         return self.lean * ((old - new) @ direction), spread * (1.5 - new @ old)
 
 
@@ -66,7 +75,10 @@ def _is_name(case: Case, site: Site) -> bool:
     sentence = case.sentence(site)
     peers = [other.text for other in case.words[site.field] if sentence.start <= other.start < sentence.end]
     inside = case.fields[site.field][sentence.start : word.start].strip(" \"'“‘(")
-    is_headline = not any(other.islower() and len(other) > 4 for other in peers) and sum(map(str.istitle, peers)) > len(peers) / 2
+    is_headline = (
+        not any(other.islower() and len(other) > 4 for other in peers)
+        and sum(map(str.istitle, peers)) > len(peers) / 2
+    )
     return bool(inside) and word.text[0].isupper() and not word.text.isupper() and not is_headline
 
 
@@ -81,16 +93,22 @@ class RankedPool:
     per_site: int = 24
 
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
-        sites = [site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)]
+        sites = [
+            site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)
+        ]
         direction = yield from self.prior.direction(case)
         found = yield Request(self.substitutes, [_slot(case, site, case.sentence(site)) for site in sites])
         options = []
         for site, ranked in zip(sites, found, strict=True):
             meaning = 1 / (1 + np.exp(-ranked.meaning))
-            effects, spreads = self.prior.estimate(case, site, direction, ranked.old_vector, ranked.new_vectors)
+            effects, spreads = self.prior.estimate(
+                case, site, direction, ranked.old_vector, ranked.new_vectors
+            )
             usable = np.flatnonzero((meaning >= self.min_meaning) & (ranked.drop <= self.max_drop))
             for i in sorted(usable, key=lambda i: 0.1 * ranked.drop[i] - np.log(meaning[i]))[: self.per_site]:
-                options.append(Option(Swap(site, ranked.words[i]), meaning[i], ranked.drop[i], effects[i], spreads[i]))
+                options.append(
+                    Option(Swap(site, ranked.words[i]), meaning[i], ranked.drop[i], effects[i], spreads[i])
+                )
         return options
 
 
@@ -113,7 +131,11 @@ class PlainPool:
             words = yield from self.candidates(case, site, ())
             swaps = yield from apply_constraints((), case, (), [Swap(site, word) for word in words])
             if swaps:
-                old, *new = yield Request(self.prior.words.embed, [site.word.text.lower(), *(swap.new for swap in swaps)])
-                estimates = zip(swaps, *self.prior.estimate(case, site, direction, old, np.stack(new)), strict=True)
+                old, *new = yield Request(
+                    self.prior.words.embed, [site.word.text.lower(), *(swap.new for swap in swaps)]
+                )
+                estimates = zip(
+                    swaps, *self.prior.estimate(case, site, direction, old, np.stack(new)), strict=True
+                )
                 options += [Option(swap, 1.0, 0.0, effect, spread) for swap, effect, spread in estimates]
         return options

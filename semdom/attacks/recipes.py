@@ -3,19 +3,32 @@
 from collections.abc import Callable
 from typing import Any
 
+from semdom.attacks.best_first import BestFirst
 from semdom.attacks.candidates import at_mask, at_visible_word, from_table
 from semdom.attacks.case import Search
 from semdom.attacks.constraints import Similar, at_most_share, same_part_of_speech
 from semdom.attacks.greedy import Greedy
+from semdom.attacks.guard import Guard
 from semdom.attacks.neighbours import load_neighbours
+from semdom.attacks.pool import Prior, RankedPool
 from semdom.attacks.ranking import by_deletion, by_unknown_token, by_weighted_saliency
 from semdom.attacks.toolkit import Toolkit
 from semdom.errors import SemdomError
+from semdom.models.entailment import Entailment
+from semdom.models.fluency import Fluency
+from semdom.models.ranker import RankedSubstitutes
 from semdom.text.relations import all_synonyms
 from semdom.text.wordnet import load_wordnet
 from semdom.user_code import is_reference, load_object
 
 Recipe = Callable[[Toolkit], Search]
+
+
+def semdom(tools: Toolkit) -> BestFirst:
+    words = tools.shortlister()
+    meaning = tools.keep("meaning_guard", Entailment(tools.settings.meaning_guard, tools.device))
+    fluency = tools.keep("fluency_guard", Fluency(tools.settings.fluency_guard, tools.device))
+    return BestFirst(RankedPool(RankedSubstitutes(words), Prior(words)), Guard(meaning, fluency))
 
 
 def paper(tools: Toolkit) -> Greedy:
@@ -32,7 +45,9 @@ def pwws(tools: Toolkit) -> Greedy:
 
 def textfooler(tools: Toolkit) -> Greedy:
     neighbours = from_table(load_neighbours(tools.settings.neighbours))
-    similar = Similar(tools.encoder(), tools.settings.min_similarity, window=15, skip_short_texts=True, stepwise=True)
+    similar = Similar(
+        tools.encoder(), tools.settings.min_similarity, window=15, skip_short_texts=True, stepwise=True
+    )
     return Greedy(by_deletion, neighbours, [same_part_of_speech(nouns_match_verbs=True), similar])
 
 
@@ -48,6 +63,7 @@ def bert_attack(tools: Toolkit) -> Greedy:
 
 
 RECIPES: dict[str, Recipe] = {
+    "semdom": semdom,
     "paper": paper,
     "pwws": pwws,
     "textfooler": textfooler,
@@ -62,5 +78,7 @@ def find_recipe(recipe: Any) -> Recipe:
     if is_reference(recipe):
         return load_object(recipe)
     if recipe not in RECIPES:
-        raise SemdomError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}, or give file.py:name.")
+        raise SemdomError(
+            f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}, or give file.py:name."
+        )
     return RECIPES[recipe]

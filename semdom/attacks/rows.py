@@ -74,5 +74,8 @@ class RowAttack:
     @staticmethod
     def finish(job: Job) -> Row:
         answers = list(job.ledger.answers.values())
-        row = job.subject | {"queries": len(answers), "answers_varied": any(each != answers[0] for each in answers)}
+        row = job.subject | {
+            "queries": len(answers),
+            "answers_varied": any(each != answers[0] for each in answers),
+        }
         return row | {"status": "error", "reason": job.error} if job.error else row

@@ -53,7 +53,9 @@ def _stamp(source: Any) -> str | None:
 
 
 class Runner:
-    def __init__(self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard) -> None:
+    def __init__(
+        self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard
+    ) -> None:
         preset = PRESETS.get(data) if isinstance(data, str) else None
         budget = settings.budget or (preset.budget if preset else DEFAULT_BUDGET)
         self.settings = dataclasses.replace(settings, budget=budget)
@@ -83,7 +85,9 @@ class Runner:
             if pending := [row for row in mine if row.id not in done]:
                 self._attack(pending, saved, lambda rows: watch(rows, len(mine), len(mine) - len(pending)))
             with folder.mutex():
-                if len(folder.finished_ids()) == len(self.rows) and (pending or not folder.summary_file.exists()):
+                if len(folder.finished_ids()) == len(self.rows) and (
+                    pending or not folder.summary_file.exists()
+                ):
                     folder.merge()
                     conclude(folder, folder.read(folder.settings_file) | slowest_rank(folder.path))
 
@@ -103,7 +107,11 @@ class Runner:
         victim = load_victim(self.victim_source, device)
         tools = Toolkit(self.settings, device)
         search = self.recipe(tools)
-        models = {role: model.runner for role, model in {"victim": victim, **tools.loaded}.items() if hasattr(model, "runner")}
+        models = {
+            role: model.runner
+            for role, model in {"victim": victim, **tools.loaded}.items()
+            if hasattr(model, "runner")
+        }
         penn_tag("load")  # the lexicon is a model too
         clock = Clock(self.folder.path, self.shard.rank, models)
         known: dict[int, Answer] = {}
@@ -115,7 +123,9 @@ class Runner:
             return [labels.rename(answer) for answer in victim(inputs)]
 
         target = None if self.settings.target is None else output_name(self.settings.target)
-        attack = RowAttack(search, saved["settings"]["budget"], self.limits, victim.visible_lengths, target, saved["classes"])
+        attack = RowAttack(
+            search, saved["settings"]["budget"], self.limits, victim.visible_lengths, target, saved["classes"]
+        )
         jobs = (
             attack.start(
                 row._replace(label=labels.data.get(row.label or "")),
@@ -130,19 +140,30 @@ class Runner:
                 clock.save(every=2.0)
         clock.save()
 
-    def _begin(self, victim: Any, search: Any, models: dict[str, Any]) -> tuple[dict[str, Any], dict[int, Answer]]:
+    def _begin(
+        self, victim: Any, search: Any, models: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[int, Answer]]:
         """Check the labels on the victim's first answers, and only then claim the folder."""
         known = first_answers(victim, self.rows)
         scores = gives_scores(list(known.values()))
         if getattr(search, "needs_scores", False) and not scores:
-            raise SemdomError(f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. Use --recipe semdom.")
+            raise SemdomError(
+                f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. Use --recipe semdom."
+            )
         probes = [(row.label, known[row.id]) for row in self.rows if row.id in known]
         data_labels = {row.label for row in self.rows if row.label is not None}
         labels = match_labels(data_labels, victim.labels, self.settings.labels, probes)
-        classes = {*labels.data.values(), *(name for answer in known.values() for name in labels.rename(answer))}
+        classes = {
+            *labels.data.values(),
+            *(name for answer in known.values() for name in labels.rename(answer)),
+        }
         target = self.settings.target
-        if target is not None and output_name(target) not in classes | set(map(output_name, self.settings.labels)):
-            raise SemdomError(f"--target {target!r} is not a label: {', '.join(sorted(filter(None, classes)))}.")
+        if target is not None and output_name(target) not in classes | set(
+            map(output_name, self.settings.labels)
+        ):
+            raise SemdomError(
+                f"--target {target!r} is not a label: {', '.join(sorted(filter(None, classes)))}."
+            )
         state = {
             "format_version": FORMAT_VERSION,
             "settings": self.record,
@@ -150,8 +171,11 @@ class Runner:
             "classes": sorted(filter(None, classes)),
             "gives_scores": scores,
             "columns": self.text_columns,
-            "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},
-            "models": {role: {"source": model.source, "revision": model.revision} for role, model in models.items()},
+            "versions": {"semdom": semdom.__version__}
+            | {name: version(name) for name in ("torch", "transformers")},
+            "models": {
+                role: {"source": model.source, "revision": model.revision} for role, model in models.items()
+            },
         }
         with self.folder.mutex():
             write_json(self.folder.settings_file, state)

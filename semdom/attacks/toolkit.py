@@ -5,10 +5,14 @@ from typing import Any, TypeVar
 import torch
 
 from semdom.attacks.settings import AttackSettings
-from semdom.models.encoder import Encoder, load_encoder
+from semdom.errors import SemdomError
+from semdom.models.encoder import Encoder, TransformerEncoder, load_encoder
 from semdom.models.proposer import Proposer
+from semdom.models.shortlist import Shortlister
+from semdom.text.wordnet import load_wordnet
 
 BERT = "google-bert/bert-base-uncased"
+DISTILBERT = "distilbert/distilbert-base-uncased"
 T = TypeVar("T")
 
 
@@ -27,4 +31,13 @@ class Toolkit:
         return self.loaded.get("proposer") or self.keep("proposer", Proposer(source, self.device))
 
     def encoder(self) -> Encoder:
-        return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder, self.device))
+        return self.loaded.get("encoder") or self.keep(
+            "encoder", load_encoder(self.settings.encoder, self.device)
+        )
+
+    def shortlister(self) -> Shortlister:
+        load_wordnet()
+        encoder = self.encoder()
+        if not isinstance(encoder, TransformerEncoder):
+            raise SemdomError("This recipe needs a PyTorch model as --encoder.")
+        return Shortlister(self.proposer(DISTILBERT), encoder)

@@ -57,4 +57,8 @@ def read_victim(source: str, args: argparse.Namespace) -> Any:
     from semdom.victims.loading import is_url
 
     options = {name: getattr(args, f"http_{name}") for name in _ENDPOINT_FLAGS}
-    return Endpoint(source, **{name: value for name, value in options.items() if value is not None}) if is_url(source) else source
+    return (
+        Endpoint(source, **{name: value for name, value in options.items() if value is not None})
+        if is_url(source)
+        else source
+    )

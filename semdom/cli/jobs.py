@@ -47,13 +47,23 @@ def quality(args: Namespace) -> None:
 def replay(args: Namespace) -> None:
     result = api.replay(args.run, read_victim(args.victim, args), labels=args.labels)
     lines = [
-        [row["id"], row["verdict"], row["label"], row["prediction"], " | ".join(row["original"]), " | ".join(row["adversarial"])]
+        [
+            row["id"],
+            row["verdict"],
+            row["label"],
+            row["prediction"],
+            " | ".join(row["original"]),
+            " | ".join(row["adversarial"]),
+        ]
         for row in result["rows"]
     ]
     for verdict in (FIXED, STILL_BREAKS):
         if shown := [[line[0], line[-1][:300]] for line in lines if line[1] == verdict][:5]:
             print_table(["Row", verdict.capitalize()], shown)
-    print_table(["", ""], [*result["counts"].items(), ("share that still breaks", percent(result["rate"], result["interval"]))])
+    print_table(
+        ["", ""],
+        [*result["counts"].items(), ("share that still breaks", percent(result["rate"], result["interval"]))],
+    )
     if args.out:
         write_csv(args.out, ["id", "verdict", "label", "prediction", "original", "adversarial"], lines)
     if lines:
@@ -86,7 +96,9 @@ def export(args: Namespace) -> None:
 
 
 def candidates(args: Namespace) -> None:
-    found = top_candidates(args.text, args.word, {source: source for source in args.checkpoint}, max(1, args.top))
+    found = top_candidates(
+        args.text, args.word, {source: source for source in args.checkpoint}, max(1, args.top)
+    )
     print_table(["Proposer", "Candidates"], ([name, ", ".join(words)] for name, words in found.items()))
 
 
@@ -102,7 +114,11 @@ def reproduce(args: Namespace) -> None:
         plot_cycles(experiment, folder / "figure2.png")
         print(f"Tables and figures are in {folder}")
     left = [cell.name for cell in experiment.cells if not experiment.is_done(cell)]
-    print(f"{len(experiment.cells) - len(left)} of {len(experiment.cells)} cells are finished.", *left[:10], sep="\n  to do: ")
+    print(
+        f"{len(experiment.cells) - len(left)} of {len(experiment.cells)} cells are finished.",
+        *left[:10],
+        sep="\n  to do: ",
+    )
 
 
 def sheet(args: Namespace) -> None:

@@ -87,14 +87,23 @@ class TrainingCLI(LightningCLI):
         trainer = super().instantiate_trainer(**overrides)
         if trainer.world_size > 1 and config.strategy in ("auto", "ddp"):
             # L_sem gives the vocabulary head no gradient.
-            trainer = super().instantiate_trainer(**overrides, strategy=DDPStrategy(find_unused_parameters=True))
+            trainer = super().instantiate_trainer(
+                **overrides, strategy=DDPStrategy(find_unused_parameters=True)
+            )
         return trainer
 
 
 def train() -> None:
-    for noise in (".*does not have many workers", ".*resuming from a checkpoint that ended", ".*LeafSpec"):
+    for noise in (
+        ".*does not have many workers",
+        ".*resuming from a checkpoint that ended",
+        ".*LeafSpec",
+        ".*`srun` command is available",
+    ):
         warnings.filterwarnings("ignore", noise)
-    logging.getLogger("pytorch_lightning.utilities.rank_zero").addFilter(lambda record: "Tip" not in record.getMessage())
+    logging.getLogger("pytorch_lightning.utilities.rank_zero").addFilter(
+        lambda record: "Tip" not in record.getMessage()
+    )
     module_class, data_class, _ = _TASKS[_chosen_task()]
     cli = TrainingCLI(
         module_class,
@@ -103,17 +112,26 @@ def train() -> None:
         save_config_callback=None,
         seed_everything_default=False,
         auto_configure_optimizers=False,
-        trainer_defaults={**_PLANNED, "gradient_clip_val": 1.0, "log_every_n_steps": 1, "enable_model_summary": False},
+        trainer_defaults={
+            **_PLANNED,
+            "gradient_clip_val": 1.0,
+            "log_every_n_steps": 1,
+            "enable_model_summary": False,
+        },
         parser_kwargs={"prog": Path(sys.argv[0]).name, "description": "Train the proposer, or a victim."},
     )
     trainer, folder = cli.trainer, Path(cli.trainer.default_root_dir)
     cli.datamodule.load(trainer.world_size)
     # A rerun may find its data elsewhere, so the content is compared in place of the path.
-    settings = {f"{group}.{key}": value for group in ("model", "data") for key, value in cli.config[group].items()}
+    settings = {
+        f"{group}.{key}": value for group in ("model", "data") for key, value in cli.config[group].items()
+    }
     settings = {key: value for key, value in settings.items() if key not in _LOCATIONS}
     settings |= {"task": cli.config.task, "data": cli.datamodule.fingerprint}
     # The trainer learns its rank only in fit().
-    first = all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID"))
+    first = all(
+        os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")
+    )
     with exclusive(folder) if first else nullcontext():
         last, saved = folder / LAST, folder / "settings.json"
         if last.exists():
@@ -122,4 +140,6 @@ def train() -> None:
         elif first:
             write_json(saved, settings)
         cli.model.load(cli.datamodule)
-        trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=last if last.exists() else None, weights_only=True)
+        trainer.fit(
+            cli.model, datamodule=cli.datamodule, ckpt_path=last if last.exists() else None, weights_only=True
+        )

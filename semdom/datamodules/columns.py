@@ -16,7 +16,18 @@ _PAIRS = [
     ("text", "text_pair"),
 ]
 # The first name of each list wins over the others.
-_TEXTS = ["text", "sentence", "review", "message", "content", "comment", "body", "tweet", "document", "utterance"]
+_TEXTS = [
+    "text",
+    "sentence",
+    "review",
+    "message",
+    "content",
+    "comment",
+    "body",
+    "tweet",
+    "document",
+    "utterance",
+]
 _LABELS = ["label", "labels", "gold_label", "class", "category", "sentiment", "target", "intent", "topic"]
 KNOWN_NAMES = frozenset([*_TEXTS, *_LABELS, *(name for pair in _PAIRS for name in pair)])
 NO_COLUMN = "none"

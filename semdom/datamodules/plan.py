@@ -20,7 +20,9 @@ class Step(NamedTuple):
         return "joint" if self.triples and self.sentences else "sem" if self.triples else "mlm"
 
 
-def group_by_length(ids: np.ndarray, lengths: Sequence[int], count: int, rng: np.random.Generator) -> list[list[int]]:
+def group_by_length(
+    ids: np.ndarray, lengths: Sequence[int], count: int, rng: np.random.Generator
+) -> list[list[int]]:
     """`count` batches of near-equal size, in random order, each of examples of like length."""
     batches = np.array_split(ids, count)
     grouped = []
@@ -52,7 +54,11 @@ def plan_cycles(
         if schedule == "joint":
             # The smaller set keeps the batch size, so that L_sem has as many negatives as when alternating.
             count = math.ceil(min(len(triples), len(sentences)) / batch_size)
-            both = zip(batches(triples, triple_lengths, count), batches(sentences, sentence_lengths, count), strict=True)
+            both = zip(
+                batches(triples, triple_lengths, count),
+                batches(sentences, sentence_lengths, count),
+                strict=True,
+            )
             steps += [Step(cycle, *pair) for pair in both]
         if schedule in ("alternating", "sem"):
             steps += [Step(cycle, batch, []) for batch in batches(triples, triple_lengths)]

@@ -43,7 +43,11 @@ def _choices(word: str) -> tuple[list[str], list[str]] | None:
     opposite = _commonest(found.antonyms)
     close = _commonest(found.synonyms, found.hypernyms, found.derived) or _commonest(found.similar)
     similar = [other for other in close if other not in found.antonyms]
-    return (similar, opposite) if similar and opposite and word not in NEGATIONS and word not in NUMBERS else None
+    return (
+        (similar, opposite)
+        if similar and opposite and word not in NEGATIONS and word not in NUMBERS
+        else None
+    )
 
 
 def make_triple(sentence: str, share: float, seed: int) -> Triple | None:

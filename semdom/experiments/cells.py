@@ -20,7 +20,7 @@ from semdom.errors import SemdomError
 from semdom.experiments.candidates import top_candidates
 from semdom.experiments.grid import Grid, ModelSpec, Study
 from semdom.files import read_json, require_same_settings, write_json
-from semdom.judging.quality import QualityScorer, add_quality
+from semdom.judging.quality import NO_SYN, QualityScorer, add_quality
 from semdom.victims.labels import match_labels, prediction
 from semdom.victims.loading import load_victim
 
@@ -41,7 +41,9 @@ class Cell:
 
 
 class Experiment:
-    def __init__(self, grid: Grid, out: Path, data_dir: str | None = None, neighbours: str | None = None) -> None:
+    def __init__(
+        self, grid: Grid, out: Path, data_dir: str | None = None, neighbours: str | None = None
+    ) -> None:
         self.grid, self.out, self.data_dir, self.neighbours = grid, out, data_dir, neighbours
         found = {cell.name: cell for cell in self._cells()}
         self.cells = sorted(found.values(), key=lambda cell: STAGES.index(cell.stage))
@@ -92,7 +94,9 @@ class Experiment:
         return (spec, []) if isinstance(spec, str) else (str(self.out / name / export), [name])
 
     def _victim(self, dataset: str, family: str) -> tuple[str, list[str]]:
-        return self._model(f"victims/{dataset}-{family}", self.grid.datasets[dataset].victims[family], "victim")
+        return self._model(
+            f"victims/{dataset}-{family}", self.grid.datasets[dataset].victims[family], "victim"
+        )
 
     def _proposer(self, name: str) -> tuple[str, list[str]]:
         return self._model(f"proposers/{name}", self.grid.proposers[name], "proposer")
@@ -113,19 +117,38 @@ class Experiment:
                 name = self.study_run(study, proposer)
                 yield self._attack(name, study.dataset, study.victim, "paper", proposer, study.rows)
                 if study.quality:
-                    yield self._quality(name)
+                    yield self._quality(name, study.syn)
         if grid.candidates:
             models = {row: self._proposer(name) for row, name in grid.candidates["proposers"].items()}
-            work = partial(top_candidates, grid.candidates["text"], grid.candidates["word"], {row: path for row, (path, _) in models.items()})
-            yield Cell("candidates", "measure", grid.candidates, work, [name for _, needs in models.values() for name in needs])
+            work = partial(
+                top_candidates,
+                grid.candidates["text"],
+                grid.candidates["word"],
+                {row: path for row, (path, _) in models.items()},
+            )
+            yield Cell(
+                "candidates",
+                "measure",
+                grid.candidates,
+                work,
+                [name for _, needs in models.values() for name in needs],
+            )
 
     def _victim_cells(self, dataset: str, family: str) -> Iterator[Cell]:
         spec, (victim, needs) = self.grid.datasets[dataset], self._victim(dataset, family)
         accuracy = partial(self._accuracy, victim, spec.data or dataset)
-        yield Cell(f"accuracy/{dataset}-{family}", "attack", {"victim": spec.victims[family]}, accuracy, needs)
+        yield Cell(
+            f"accuracy/{dataset}-{family}", "attack", {"victim": spec.victims[family]}, accuracy, needs
+        )
         for recipe in self.grid.recipes:
             name = self.main_run(dataset, family, recipe)
-            proposer = None if recipe in _BASELINES_WITHOUT else "untrained" if recipe in _BASELINES_WITH_PROPOSER else spec.proposer
+            proposer = (
+                None
+                if recipe in _BASELINES_WITHOUT
+                else "untrained"
+                if recipe in _BASELINES_WITH_PROPOSER
+                else spec.proposer
+            )
             yield self._attack(name, dataset, family, recipe, proposer, spec.rows)
             if spec.quality:
                 yield self._quality(name)
@@ -142,7 +165,10 @@ class Experiment:
     def _training(self, name: str, flags: dict[str, Any]) -> Cell:
         flags = {"data.seed": self.grid.seed} | flags
         placed = flags | {"trainer.default_root_dir": str(self.out / name), "data.data_dir": self.data_dir}
-        arguments = [f"--{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in placed.items()]
+        arguments = [
+            f"--{key}={value if isinstance(value, str) else json.dumps(value)}"
+            for key, value in placed.items()
+        ]
 
         def work() -> None:
             if subprocess.run([sys.executable, "-m", "semdom.cli.train", *arguments], check=False).returncode:
@@ -150,10 +176,17 @@ class Experiment:
 
         return Cell(name, "train", {"flags": flags}, work)
 
-    def _attack(self, name: str, dataset: str, family: str, recipe: str, proposer: str | None, rows: int | None) -> Cell:
+    def _attack(
+        self, name: str, dataset: str, family: str, recipe: str, proposer: str | None, rows: int | None
+    ) -> Cell:
         spec, (victim, needs) = self.grid.datasets[dataset], self._victim(dataset, family)
         checkpoint, made_by = self._proposer(proposer) if proposer else (None, [])
-        settings: dict[str, Any] = {"recipe": recipe, "n": rows, "budget": spec.budget, "seed": self.grid.seed}
+        settings: dict[str, Any] = {
+            "recipe": recipe,
+            "n": rows,
+            "budget": spec.budget,
+            "seed": self.grid.seed,
+        }
         settings |= {"encoder": self.grid.encoder} if self.grid.encoder else {}
 
         def work() -> None:
@@ -164,16 +197,29 @@ class Experiment:
         models = {"victim": spec.victims[family], "proposer": self.grid.proposers.get(proposer or "")}
         return Cell(name, "attack", settings | models, work, needs + made_by)
 
-    def _quality(self, name: str) -> Cell:
-        models = (self.grid.encoder, self.grid.syn_model)
-        return Cell(f"quality/{name}", "measure", {"models": models}, lambda: add_quality(RunFolder(self.out / name), _scorer(*models)), [name])
+    def _quality(self, name: str, syn: bool = True) -> Cell:
+        models = (self.grid.encoder, self.grid.syn_model if syn else NO_SYN)
+        return Cell(
+            f"quality/{name}",
+            "measure",
+            {"models": models},
+            lambda: add_quality(RunFolder(self.out / name), _scorer(*models)),
+            [name],
+        )
 
     def _accuracy(self, source: str, data: str) -> dict[str, int]:
         victim = load_victim(source)
         rows = sample(load_examples(data, data_dir=self.data_dir).rows, _ACCURACY_ROWS, self.grid.seed)
-        answers = [(job.subject.label, job.result) for job in ask_once(victim, rows).values() if job.subject.label and not job.error]
+        answers = [
+            (job.subject.label, job.result)
+            for job in ask_once(victim, rows).values()
+            if job.subject.label and not job.error
+        ]
         labels = match_labels({label for label, _ in answers}, victim.labels, (), answers)
-        return {"right": sum(labels.data[label] == prediction(answer) for label, answer in answers), "rows": len(answers)}
+        return {
+            "right": sum(labels.data[label] == prediction(answer) for label, answer in answers),
+            "rows": len(answers),
+        }
 
 
 def _audit(run: Path) -> None:

@@ -22,10 +22,18 @@ def plot_budgets(experiment: Experiment, path: Path) -> None:
     if not panels:
         return
     figure = Figure(figsize=(4 * len(panels) + 1, 3.6), layout="constrained")
-    for axes, (victim, runs) in zip(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels.items(), strict=True):
+    for axes, (victim, runs) in zip(
+        figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels.items(), strict=True
+    ):
         for key, run in runs:
-            points = [(0, 0.0), *breakdowns(run.rows())["curve"], (run.summary["settings"]["budget"], run.metrics["asr"] or 0)]
-            (line,) = axes.step([x for x, _ in points], [100 * y for _, y in points], where="post", label=key[2])
+            points = [
+                (0, 0.0),
+                *breakdowns(run.rows())["curve"],
+                (run.summary["settings"]["budget"], run.metrics["asr"] or 0),
+            ]
+            (line,) = axes.step(
+                [x for x, _ in points], [100 * y for _, y in points], where="post", label=key[2]
+            )
             if key in paper.ATTACKS:
                 axes.plot(points[-1][0] * 1.03, paper.ATTACKS[key][0], "<", color=line.get_color())
         axes.set(title=f"{dataset}, {victim}", xlabel="Query budget", ylim=(0, 100))
@@ -44,8 +52,17 @@ def plot_cycles(experiment: Experiment, path: Path) -> None:
         return
     figure = Figure(figsize=(5, 3.6), layout="constrained")
     axes = figure.subplots()
-    errors = [[100 * abs(each["asr_interval"][side] - each["asr"]) for each in metrics.values()] for side in (0, 1)]
-    axes.errorbar(list(metrics), [100 * each["asr"] for each in metrics.values()], errors, fmt="o-", capsize=3, label="ours, 95% interval")
+    errors = [
+        [100 * abs(each["asr_interval"][side] - each["asr"]) for each in metrics.values()] for side in (0, 1)
+    ]
+    axes.errorbar(
+        list(metrics),
+        [100 * each["asr"] for each in metrics.values()],
+        errors,
+        fmt="o-",
+        capsize=3,
+        label="ours, 95% interval",
+    )
     axes.plot(32, paper.ABLATION["Ours"][0], "<", color="grey", label="as published")
     axes.set_xscale("log", base=2)
     axes.set_xticks(list(metrics), [str(cycles) for cycles in metrics])

@@ -21,7 +21,9 @@ from semdom.report.tables import Table
 _SCALES = ("meaning", "naturalness")
 
 
-def export_sheet(runs: Mapping[str, RunFolder], folder: Path, count: int, seed: int = 0, sound_only: bool = False) -> int:
+def export_sheet(
+    runs: Mapping[str, RunFolder], folder: Path, count: int, seed: int = 0, sound_only: bool = False
+) -> int:
     """Write sheet.csv for the raters, and key.json, which they must not see."""
     if (folder / "sheet.csv").exists() or (folder / "key.json").exists():
         raise SemdomError(f"{folder} already holds a sheet, which may have ratings. Use a new folder.")
@@ -35,9 +37,15 @@ def export_sheet(runs: Mapping[str, RunFolder], folder: Path, count: int, seed: 
     # The codes tie a sheet to its key, and no spreadsheet takes them for numbers.
     stamp = fingerprint(row["adversarial"] for _, row in items)[:4]
     coded = {f"x{stamp}_{number}": item for number, item in enumerate(items, start=1)}
-    lines = ([code, " | ".join(row["original"]), " | ".join(row["adversarial"]), "", "", ""] for code, (_, row) in coded.items())
+    lines = (
+        [code, " | ".join(row["original"]), " | ".join(row["adversarial"]), "", "", ""]
+        for code, (_, row) in coded.items()
+    )
     write_csv(folder / "sheet.csv", ["item", "original", "edited", *_SCALES, "label"], lines)
-    write_json(folder / "key.json", {code: {"run": name, "id": row["id"], "label": row["label"]} for code, (name, row) in coded.items()})
+    write_json(
+        folder / "key.json",
+        {code: {"run": name, "id": row["id"], "label": row["label"]} for code, (name, row) in coded.items()},
+    )
     return len(items)
 
 
@@ -62,15 +70,21 @@ def _read_sheet(path: Path, key: Mapping[str, Any], ratings: dict[str, dict[str,
         for code, cell in zip(codes, columns.get(question, ()), strict=False):
             answer = "" if cell is None else label_name(cell)
             if answer and question != "label" and answer not in ("1", "2", "3", "4", "5"):
-                raise SemdomError(f"{path}, item {code}: {question} is {cell!r}, not a whole number from 1 to 5.")
+                raise SemdomError(
+                    f"{path}, item {code}: {question} is {cell!r}, not a whole number from 1 to 5."
+                )
             if answer:
-                ratings[question][code].append(float(answer == key[code]["label"] if question == "label" else answer))
+                ratings[question][code].append(
+                    float(answer == key[code]["label"] if question == "label" else answer)
+                )
 
 
 def score_sheets(key_path: Path, sheets: Sequence[Path]) -> Table:
     """One sheet a rater. Intervals are over items, each averaged over its raters."""
     key = read_json(key_path)
-    ratings: dict[str, dict[str, list[float]]] = {question: defaultdict(list) for question in (*_SCALES, "label")}
+    ratings: dict[str, dict[str, list[float]]] = {
+        question: defaultdict(list) for question in (*_SCALES, "label")
+    }
     for sheet in sheets:
         _read_sheet(sheet, key, ratings)
     rows = []
@@ -79,7 +93,11 @@ def score_sheets(key_path: Path, sheets: Sequence[Path]) -> Table:
         for answers in ratings.values():
             means = [float(np.mean(values)) for code, values in answers.items() if key[code]["run"] == run]
             interval = mean_interval(means)
-            cells.append(f"{np.mean(means):.2f} ({interval[0]:.2f}–{interval[1]:.2f}), {len(means)} items" if interval else "–")
+            cells.append(
+                f"{np.mean(means):.2f} ({interval[0]:.2f}–{interval[1]:.2f}), {len(means)} items"
+                if interval
+                else "–"
+            )
         rows.append([run, *cells])
     alphas = [krippendorff_alpha(list(answers.values())) for answers in ratings.values()]
     rows.append(["Krippendorff's alpha", *("–" if alpha is None else f"{alpha:.2f}" for alpha in alphas)])

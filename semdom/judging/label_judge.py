@@ -38,7 +38,9 @@ class PromptedJudge:
         for answer in self.answers:
             lead = (model.config.decoder_start_token_id, *answer[:-1])
             if lead not in passes:
-                logits = model(**context, decoder_input_ids=pad([lead] * len(rows), 0).to(device), use_cache=False).logits
+                logits = model(
+                    **context, decoder_input_ids=pad([lead] * len(rows), 0).to(device), use_cache=False
+                ).logits
                 passes[lead] = logits.log_softmax(dim=-1)
             scores.append(passes[lead][:, range(len(answer)), answer].sum(dim=1))
         return [self.classes[index] for index in torch.stack(scores).argmax(dim=0).tolist()]

@@ -16,6 +16,7 @@ from semdom.models.proposer import Proposer
 from semdom.report.publish import publish
 
 SYN_MODEL = "FacebookAI/roberta-base"
+NO_SYN = "none"  # Syn takes a pass for every token, which is most of the time
 
 
 def edited_pair(row: Row) -> Pair:
@@ -24,20 +25,22 @@ def edited_pair(row: Row) -> Pair:
     return " ".join(old for old, _ in changed), " ".join(new for _, new in changed)
 
 
+def _both_syns(source: str) -> dict[str, QualityMetric]:
+    remembered = lru_cache(maxsize=1)(Proposer(source).token_log_probs)  # the two forms need the same passes
+
+    def log_probs(texts: Sequence[str]) -> Any:
+        return remembered(tuple(texts))
+
+    return {"syn_aeon": Syn(log_probs, "aeon"), "syn_perplexity": Syn(log_probs, "perplexity")}
+
+
 class QualityScorer:
     def __init__(self, encoder: str | None = None, syn_model: str | None = None) -> None:
         self.models = {"encoder": encoder or DEFAULT_ENCODER, "syn_model": syn_model or SYN_MODEL}
-        masked_model = Proposer(self.models["syn_model"])
         embedder = load_encoder(self.models["encoder"])
-        remembered = lru_cache(maxsize=1)(masked_model.token_log_probs)  # both forms of Syn need the same passes
-
-        def log_probs(texts: Sequence[str]) -> Any:
-            return remembered(tuple(texts))
-
         self.metrics: dict[str, QualityMetric] = {
             "sem": Sem(embedder),
-            "syn_aeon": Syn(log_probs, "aeon"),
-            "syn_perplexity": Syn(log_probs, "perplexity"),
+            **({} if syn_model == NO_SYN else _both_syns(self.models["syn_model"])),
             "similarity": SentenceSimilarity(embedder),
             "bleu": Bleu(),
             "chrf": Chrf(),
@@ -53,7 +56,9 @@ def add_quality(folder: RunFolder, scorer: QualityScorer) -> None:
         summary = folder.summary()
         scores: dict[int, Any] = {}
         for chunk in success_chunks(folder):
-            scores.update(zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True))
+            scores.update(
+                zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True)
+            )
         folder.annotate("quality", scores)
         columns = {name: [row[name] for row in scores.values()] for name in scorer.metrics if scores}
         means = {name: sum(values) / len(values) for name, values in columns.items()}

@@ -57,23 +57,39 @@ def find_edits(field: int, before: str, after: str) -> Iterator[Edit]:
     for change in Levenshtein.editops([word.text for word in old], [word.text for word in new]):
         start = old[change.src_pos].start if change.src_pos < len(old) else len(before)
         removed = "" if change.tag == "insert" else old[change.src_pos].text
-        yield Edit(field, start, start + len(removed), removed, "" if change.tag == "delete" else new[change.dest_pos].text)
+        yield Edit(
+            field,
+            start,
+            start + len(removed),
+            removed,
+            "" if change.tag == "delete" else new[change.dest_pos].text,
+        )
 
 
 def _completed(row: Mapping[str, Any]) -> Row:
     adversarial = row["adversarial"] if row["status"] == "success" else row["original"]
     fields = enumerate(zip(row["original"], adversarial, strict=True))
-    return {"reason": "imported", "prediction": None, "confidence_before": None, "confidence_after": None, **row} | {
+    return {
+        "reason": "imported",
+        "prediction": None,
+        "confidence_before": None,
+        "confidence_after": None,
+        **row,
+    } | {
         "adversarial": adversarial,
         "labelled": True,
-        "original_prediction": (row.get("prediction") or "other") if row["status"] == "skipped" else row["label"],
+        "original_prediction": (row.get("prediction") or "other")
+        if row["status"] == "skipped"
+        else row["label"],
         "edits": [edit._asdict() for field, texts in fields for edit in find_edits(field, *texts)],
         "words": sum(len(find_words(text)) for text in row["original"]),
         "answers_varied": True,
     }
 
 
-def import_rows(rows: Iterable[Row], out: Path, source: str, labels: Sequence[str], seconds: float | None = None) -> None:
+def import_rows(
+    rows: Iterable[Row], out: Path, source: str, labels: Sequence[str], seconds: float | None = None
+) -> None:
     """Rows need `id`, `status`, `label`, `original`, `adversarial` and `queries`."""
     folder, completed = RunFolder(out), [_completed(row) for row in rows]
     if not completed:

@@ -49,14 +49,18 @@ class PlannedModule(pl.LightningModule):
             {"params": [weight for weight in self.parameters() if weight.ndim <= 1], "weight_decay": 0.0},
         ]
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
-        optimizer = torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=fused)
+        optimizer = torch.optim.AdamW(
+            groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=fused
+        )
         warmup = max(1, round(settings.warmup_share * total))
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / warmup, (total - step) / max(1, total - warmup))
         )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
-    def configure_gradient_clipping(self, optimizer: Any, gradient_clip_val: Any = None, gradient_clip_algorithm: Any = None) -> None:
+    def configure_gradient_clipping(
+        self, optimizer: Any, gradient_clip_val: Any = None, gradient_clip_algorithm: Any = None
+    ) -> None:
         # Lightning refuses to clip for a fused optimiser, though only float16's loss scaling stands in the way.
         if gradient_clip_val:
             by_value = gradient_clip_algorithm == "value"

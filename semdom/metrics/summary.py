@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from semdom.metrics.attack import AttackSuccessRate, MeanQueries, PerturbedShare, Rate, Row, SoundRate, is_attacked
+from semdom.metrics.attack import (
+    AttackSuccessRate,
+    MeanQueries,
+    PerturbedShare,
+    Rate,
+    Row,
+    SoundRate,
+    is_attacked,
+)
 
 
 def summarise(rows: Iterable[Row], audited: bool) -> dict[str, Any]:
@@ -32,8 +40,13 @@ def summarise(rows: Iterable[Row], audited: bool) -> dict[str, Any]:
                 reasons[row["reason"]] += 1
             if is_attacked(row) and len(first_answers) < 2:
                 first_answers.add((row["original_prediction"], row["confidence_before"]))
-    values = {name: counts[name] for name in ("rows", "attacked", "success", "failed", "skipped", "error", "unlabelled")}
-    figures: dict[str, Any] = values | {"clean_accuracy": counts["right"] / counts["judged"] if counts["judged"] else None}
+    values = {
+        name: counts[name]
+        for name in ("rows", "attacked", "success", "failed", "skipped", "error", "unlabelled")
+    }
+    figures: dict[str, Any] = values | {
+        "clean_accuracy": counts["right"] / counts["judged"] if counts["judged"] else None
+    }
     for name, metric in metrics.items():
         value = float(metric.compute()) if counts["rows"] else math.nan
         figures[name] = None if math.isnan(value) else value
@@ -45,7 +58,8 @@ def summarise(rows: Iterable[Row], audited: bool) -> dict[str, Any]:
         "reasons": dict(reasons.most_common(20)),
         "notes": _notes(counts, constant, audited),
         # A low ASR here would not mean a robust victim.
-        "inconclusive": constant or counts["attacked"] - counts["untried"] <= counts["untried"] + counts["error"],
+        "inconclusive": constant
+        or counts["attacked"] - counts["untried"] <= counts["untried"] + counts["error"],
     }
 
 
@@ -68,7 +82,9 @@ def _tallies(row: Row) -> list[str]:
 def _notes(counts: Counter[str], constant: bool, audited: bool) -> list[str]:
     notes = []
     if constant:
-        notes.append("The victim's output never changed, whatever the text. Check that it works: this is not robustness.")
+        notes.append(
+            "The victim's output never changed, whatever the text. Check that it works: this is not robustness."
+        )
     if not counts["attacked"]:
         notes.append("No row was attacked, so this run says nothing about robustness.")
     if counts["untried"]:
@@ -77,9 +93,15 @@ def _notes(counts: Counter[str], constant: bool, audited: bool) -> list[str]:
             "to try it. They count as failures but are not evidence of robustness. The lexicon is English."
         )
     if counts["error"]:
-        notes.append(f"The victim raised an error on {counts['error']} rows. They are left out of every rate.")
+        notes.append(
+            f"The victim raised an error on {counts['error']} rows. They are left out of every rate."
+        )
     if counts["unlabelled"]:
-        notes.append(f"{counts['unlabelled']} rows are unlabelled, so the victim's own prediction was attacked.")
+        notes.append(
+            f"{counts['unlabelled']} rows are unlabelled, so the victim's own prediction was attacked."
+        )
     if counts["success"] and not audited:
-        notes.append("These successes are unaudited: some may have changed the meaning. `semdom audit RUN` checks them.")
+        notes.append(
+            "These successes are unaudited: some may have changed the meaning. `semdom audit RUN` checks them."
+        )
     return notes

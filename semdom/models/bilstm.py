@@ -17,7 +17,12 @@ class BiLSTMConfig(transformers.PretrainedConfig):
     model_type = "semdom-bilstm"
 
     def __init__(
-        self, vocab_size: int = 3, embedding_size: int = 200, hidden_size: int = 75, dropout: float = 0.3, **rest: Any
+        self,
+        vocab_size: int = 3,
+        embedding_size: int = 200,
+        hidden_size: int = 75,
+        dropout: float = 0.3,
+        **rest: Any,
     ) -> None:
         super().__init__(**rest)
         self.vocab_size, self.embedding_size = vocab_size, embedding_size
@@ -66,7 +71,11 @@ def word_tokenizer(texts: Iterable[str]) -> Any:
         single="$A [SEP]", pair="$A [SEP] $B [SEP]", special_tokens=[("[SEP]", 2)]
     )
     return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, pad_token="[PAD]", unk_token="[UNK]", sep_token="[SEP]", model_max_length=512
+        tokenizer_object=backend,
+        pad_token="[PAD]",
+        unk_token="[UNK]",
+        sep_token="[SEP]",
+        model_max_length=512,
     )
 
 
@@ -77,7 +86,9 @@ def new_bilstm(texts: Iterable[str], glove: str | None, **config: Any) -> tuple[
     if glove:
         with Path(glove).expanduser().open(encoding="utf-8") as lines:
             for word, _, numbers in (line.partition(" ") for line in lines):
-                if word in vocabulary and not numbers.startswith((". ", "name@")):  # 840B has words with spaces
+                if word in vocabulary and not numbers.startswith(
+                    (". ", "name@")
+                ):  # 840B has words with spaces
                     vectors[vocabulary[word]] = torch.tensor([float(number) for number in numbers.split()])
         if not vectors:
             raise SemdomError(f"{glove} has no vector for any word of the training data.")

@@ -86,7 +86,9 @@ class Shortlister:
             word: nn.functional.normalize(torch.from_numpy(vector).to(self.device) - self.centre, dim=0)
             for word, vector in zip(unknown, embedded, strict=True)
         }
-        return torch.stack([extra[word] if word in extra else self.sense.vectors[self.index[word]] for word in words])
+        return torch.stack(
+            [extra[word] if word in extra else self.sense.vectors[self.index[word]] for word in words]
+        )
 
     def embed(self, words: Sequence[str]) -> Sequence[np.ndarray]:
         return list(self.vectors(words).cpu().numpy())
@@ -98,7 +100,9 @@ class Shortlister:
         found: dict[int, Shortlist] = {}
         for start in range(0, len(order), _SLOTS_AT_ONCE):
             chunk = order[start : start + _SLOTS_AT_ONCE]
-            lists = self._shortlists([slots[index].word.lower() for index in chunk], [encoded[index] for index in chunk])
+            lists = self._shortlists(
+                [slots[index].word.lower() for index in chunk], [encoded[index] for index in chunk]
+            )
             found.update(zip(chunk, lists, strict=True))
         return [found[index] for index in range(len(slots))]
 
@@ -120,12 +124,26 @@ class Shortlister:
             sources = torch.stack([seen, fit + 15 * (usage + sense), usage + sense])
             best = sources.topk(min(_PER_SOURCE, len(self.words))).indices.flatten().tolist()
             related = [self.index[other] for other in _related(word) if other in self.index]
-            chosen = [index for index in dict.fromkeys(best + related) if _can_stand_for(word, self.words[index])]
+            chosen = [
+                index for index in dict.fromkeys(best + related) if _can_stand_for(word, self.words[index])
+            ]
             new = [self.words[index] for index in chosen]
             measured = [fit, fit - own_fit, seen, usage, sense, self.tokens.float().log()]
-            own = [own_fit, own_seen, math.log(max(pieces[i])), len(pieces[i]), *(word_class(word) == c for c in _CLASSES)]
-            lexical = torch.tensor([[*own, *_pair_features(word, other)] for other in new], dtype=torch.float32)
-            features = torch.cat([torch.stack([column[chosen] for column in measured], 1).cpu(), lexical], dim=1) if new else lexical
+            own = [
+                own_fit,
+                own_seen,
+                math.log(max(pieces[i])),
+                len(pieces[i]),
+                *(word_class(word) == c for c in _CLASSES),
+            ]
+            lexical = torch.tensor(
+                [[*own, *_pair_features(word, other)] for other in new], dtype=torch.float32
+            )
+            features = (
+                torch.cat([torch.stack([column[chosen] for column in measured], 1).cpu(), lexical], dim=1)
+                if new
+                else lexical
+            )
             lists.append(Shortlist(new, features, vectors[i].cpu(), self.sense.vectors[chosen].cpu()))
         return lists
 
@@ -136,14 +154,22 @@ def _related(word: str) -> list[str]:
 
 
 def _can_stand_for(word: str, other: str) -> bool:
-    return same_inflection(word, other) and lemmas_of(word).isdisjoint(lemmas_of(other)) and other not in _opposites(word)[0]
+    return (
+        same_inflection(word, other)
+        and lemmas_of(word).isdisjoint(lemmas_of(other))
+        and other not in _opposites(word)[0]
+    )
 
 
 @lru_cache(maxsize=100_000)
 def _opposites(word: str) -> tuple[frozenset[str], frozenset[str]]:
     """Antonyms, and the words close to them."""
     antonyms = list(relatives(word).antonyms)
-    close = (other for antonym in antonyms[:2] for other in (*relatives(antonym).synonyms, *relatives(antonym).similar))
+    close = (
+        other
+        for antonym in antonyms[:2]
+        for other in (*relatives(antonym).synonyms, *relatives(antonym).similar)
+    )
     return frozenset(antonyms), frozenset(close)
 
 

@@ -18,12 +18,20 @@ _TOP = 12
 def success_curve(queries: Mapping[int, int], attacked: int) -> list[tuple[int, float]]:
     """The share of rows broken within each number of queries, from a count of successes by their queries."""
     spent = sorted(queries)
-    return [(count, hits / attacked) for count, hits in zip(spent, accumulate(map(queries.__getitem__, spent)), strict=True)]
+    return [
+        (count, hits / attacked)
+        for count, hits in zip(spent, accumulate(map(queries.__getitem__, spent)), strict=True)
+    ]
 
 
 def _rates(groups: Mapping[Any, list[int]]) -> list[dict[str, Any]]:
     return [
-        {"name": name, "rows": total, "rate": hits / total, "text": percent(hits / total, wilson_interval(hits, total))}
+        {
+            "name": name,
+            "rows": total,
+            "rate": hits / total,
+            "text": percent(hits / total, wilson_interval(hits, total)),
+        }
         for name, (hits, total) in sorted(groups.items())
     ]
 

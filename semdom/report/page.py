@@ -27,7 +27,9 @@ class Shown(NamedTuple):
 
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
 
 
 def _example(row: Row) -> dict[str, Any]:
@@ -35,7 +37,8 @@ def _example(row: Row) -> dict[str, Any]:
     return {
         **{key: row[key] for key in ("id", "status", "reason", "label", "prediction", "queries")},
         "confidence": [row["confidence_before"], row["confidence_after"]],
-        "verdict": audit and (", ".join(fault for check, fault in _CHECKS.items() if not audit[check]) or "sound"),
+        "verdict": audit
+        and (", ".join(fault for check, fault in _CHECKS.items() if not audit[check]) or "sound"),
         "fields": [list(segments(row, field)) for field in range(len(row["original"]))],
     }
 
@@ -57,18 +60,30 @@ def write_page(path: Path, runs: Sequence[Shown]) -> None:
     widest = max(1, *(run.summary["settings"]["budget"] for run in runs))
     views = []
     for number, run in enumerate(runs):
-        view = breakdowns(run.folder.rows()) | {"name": run.name, "summary": run.summary, "headline": headline(run.summary)}
+        view = breakdowns(run.folder.rows()) | {
+            "name": run.name,
+            "summary": run.summary,
+            "headline": headline(run.summary),
+        }
         view["points"] = _step_points(view["curve"], run.summary["settings"]["budget"], widest)
         if len(runs) > 1:
             versus = paired_test(runs[0].folder, run.folder).text if number else "–"
             view["headline"][f"Success rate against {runs[0].name}"] = versus
         views.append(view | {"colour": COLOURS[number % len(COLOURS)]})
     figures = list(dict.fromkeys(name for view in views for name in view["headline"]))
-    stream = _templates().get_template("report.html").stream(runs=views, figures=figures, widest=widest, examples=_examples(runs))
+    stream = (
+        _templates()
+        .get_template("report.html")
+        .stream(runs=views, figures=figures, widest=widest, examples=_examples(runs))
+    )
     with replacing(path) as partial:
         stream.dump(str(partial), encoding="utf-8", errors="replace")
 
 
 def notebook_html(summary: Mapping[str, Any], rows: Iterable[Row]) -> str:
     examples = list(map(_example, islice(filter(is_success, rows), 10)))
-    return _templates().get_template("notebook.html").render(headline=headline(summary), notes=summary["notes"], examples=examples)
+    return (
+        _templates()
+        .get_template("notebook.html")
+        .render(headline=headline(summary), notes=summary["notes"], examples=examples)
+    )

@@ -8,7 +8,14 @@ from typing import Any
 
 from semdom.report.spreadsheet import write_csv
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "–": "--", "<": "$<$", ">": "$>$"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "–": "--",
+    "<": "$<$",
+    ">": "$>$",
+}
 
 
 @dataclass
@@ -25,7 +32,10 @@ class Table:
 
     def latex(self) -> str:
         def line(cells: Sequence[Any]) -> str:
-            escaped = (re.sub(r"[\\~^–<>&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), str(cell)) for cell in cells)
+            escaped = (
+                re.sub(r"[\\~^–<>&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), str(cell))
+                for cell in cells
+            )
             return " & ".join(escaped) + r" \\"
 
         body = [r"\hline", line(self.header), r"\hline", *map(line, self.rows), r"\hline"]

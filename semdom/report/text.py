@@ -19,7 +19,9 @@ def headline(summary: Mapping[str, Any]) -> dict[str, str]:
     lines = {
         "Attack success rate (95% interval)": percent(metrics["asr"], metrics["asr_interval"]),
         "Sound rate (95% interval)": (
-            percent(metrics["sound_rate"], metrics["sound_rate_interval"]) if "sound_rate" in metrics else "unaudited"
+            percent(metrics["sound_rate"], metrics["sound_rate_interval"])
+            if "sound_rate" in metrics
+            else "unaudited"
         ),
         "Succeeded / failed": f"{metrics['success']} / {metrics['failed']}",
         "Skipped / errors": f"{metrics['skipped']} / {metrics['error']}",
@@ -28,7 +30,9 @@ def headline(summary: Mapping[str, Any]) -> dict[str, str]:
         "Words changed (PP)": percent(metrics["pp"]),
         "Seconds": number(summary["seconds"]),
     }
-    return lines | {name: number(value, 3) for name, value in summary.get("quality", {}).get("means", {}).items()}
+    return lines | {
+        name: number(value, 3) for name, value in summary.get("quality", {}).get("means", {}).items()
+    }
 
 
 def segments(row: Mapping[str, Any], field: int) -> Iterator[tuple[str, str | None]]:

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+VICTIM := distilbert/distilbert-base-uncased-finetuned-sst-2-english
+
+.PHONY: demo test wordnet
+
+demo: wordnet
+	$(BIN)/python train.py --config configs/demo.yaml
+	$(BIN)/python attack.py --victim $(VICTIM) --data semdom/assets/sample_reviews.csv \
+		--checkpoint runs/demo/last.ckpt --out runs/demo/attack
+
+test: wordnet
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+# NLTK's server comes first; where it is out of reach, conda-forge or Debian has a copy.
+wordnet: .venv/.installed
+	@$(BIN)/python -m semdom.text.wordnet 2>/dev/null || { sh scripts/install_wordnet.sh .venv && $(BIN)/python -m semdom.text.wordnet; }
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable '.[dev]'
+	touch $@

@@ -1,0 +1,82 @@
+"""Rows, models and output shared by the benchmarks. Each script resumes from its --work folder."""
+
+import argparse
+import json
+import random
+import shlex
+import subprocess
+from pathlib import Path
+
+import semdom
+from semdom.datamodules.examples import load_examples
+from semdom.files import read_json
+from semdom.judging.textattack import import_rows
+from semdom.report.tables import Table
+from semdom.report.text import percent
+
+RESULTS = Path(__file__).parent / "results"
+DISTILBERT = "distilbert/distilbert-base-uncased"
+VICTIMS = {
+    "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "snli": "cross-encoder/nli-MiniLM2-L6-H768",
+}
+HELD_OUT = 300
+
+
+def arguments(description, *parts):
+    parser = argparse.ArgumentParser(description=description)
+    if parts:
+        parser.add_argument("part", choices=parts)
+    parser.add_argument("--data-dir", required=True, help="the data files that docs/benchmarks.md lists")
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--grid", type=Path, help="the small grid's --out folder, for its trained models")
+    parser.add_argument("--peer", help="the command that runs a TextAttack recipe")
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    args.neighbours = str(Path(args.data_dir) / "counterfitted_neighbours_top8.jsonl.gz")
+    return args
+
+
+def held_out_rows(args, task, count=HELD_OUT):
+    """A file of the first rows of a seeded shuffle of the dev set. Tuning used only rows after the 300th."""
+    rows, columns = load_examples(task, split="dev", data_dir=args.data_dir)
+    random.Random(1).shuffle(rows)
+    records = (dict(zip(columns, row.fields, strict=True)) | {"label": row.label} for row in rows[:count])
+    path = args.work / f"{task}-{count}.jsonl"
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def attack(args, task, name, count=HELD_OUT, **settings):
+    rows, out = held_out_rows(args, task, count), args.work / f"{task}-{count}-{name}"
+    return semdom.attack(VICTIMS[task], rows, out, progress=False, **settings)
+
+
+def peer(args, task, recipe):
+    """TextAttack's run on the held-out rows, as a run folder."""
+    raw, out = args.work / f"peer-{task}-{recipe}", args.work / f"{task}-textattack-{recipe}"
+    if not (raw / "summary.json").exists():
+        flags = ["--recipe", recipe, "--victim", VICTIMS[task], "--data", held_out_rows(args, task), "--out", raw]
+        subprocess.run([*shlex.split(args.peer), *flags], check=True)
+    if not (out / "summary.json").exists():
+        rows = map(json.loads, (raw / "results.jsonl").read_text().splitlines())
+        import_rows(rows, out, recipe, (), read_json(raw / "summary.json")["seconds"])
+    return semdom.Run(out)
+
+
+def audited(run):
+    return run if "audit" in run.summary else semdom.audit(run)
+
+
+def rate(run, name="asr"):
+    return percent(run.metrics[name], run.metrics[f"{name}_interval"])
+
+
+def seconds_a_row(run):
+    return run.summary["seconds"] / run.metrics["attacked"]
+
+
+def report(name, header, rows):
+    text = Table(name, name, header, rows).markdown()
+    (RESULTS / f"{name}.md").write_text(text)
+    print(text)

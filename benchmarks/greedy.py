@@ -1,0 +1,40 @@
+"""The paper's recipe with a trained and an untrained proposer, and the baselines beside TextAttack's."""
+
+from common import DISTILBERT, arguments, attack, peer, rate, report, seconds_a_row
+
+from semdom.report.comparison import paired_test, shared_rows
+from semdom.report.text import number, percent
+
+
+def paper(args):
+    rows = []
+    for task, count in (("sst2", 200), ("snli", 100)):
+        proposers = {"untrained": DISTILBERT, "trained": args.grid / "proposers/imdb/last.ckpt"}
+        runs = {name: attack(args, task, f"paper-{name}", count, recipe="paper", checkpoint=path) for name, path in proposers.items()}
+        for name, run in runs.items():
+            profile, metrics = run.summary["profile"].values(), run.metrics
+            forward = sum(model["forward_seconds"] for model in profile) / run.summary["seconds"]
+            padding = sum(model["padding"] for model in profile) / sum(model["tokens"] for model in profile)
+            gain = paired_test(runs["untrained"].folder, run.folder).text if name == "trained" else "–"
+            costs = [number(metrics["mean_queries"]), percent(metrics["pp"]), number(seconds_a_row(run), 2)]
+            rows.append([task, name, metrics["attacked"], rate(run), gain, *costs, percent(forward), percent(padding)])
+    header = ["Data", "Proposer", "Attacked", "ASR", "Gain", "Queries", "PP", "Seconds a row", "In forward passes", "Padding"]
+    report("paper", header, rows)
+
+
+def baselines(args):
+    rows = []
+    for recipe in ("pwws", "textfooler", "bae", "bert-attack"):
+        theirs = peer(args, "sst2", recipe)
+        ours = attack(args, "sst2", recipe, 200, recipe=recipe, neighbours=args.neighbours)
+        same = [row for row, _ in shared_rows(theirs.folder, ours.folder)]
+        their_asr = sum(row["status"] == "success" for row in same) / len(same)
+        queries = f"{ours.metrics['mean_queries']:.1f} / {sum(row['queries'] for row in same) / len(same):.1f}"
+        speed = f"{seconds_a_row(ours):.2f} / {seconds_a_row(theirs):.2f} ({seconds_a_row(theirs) / seconds_a_row(ours):.1f}×)"
+        rows.append([recipe, rate(ours), percent(their_asr), paired_test(theirs.folder, ours.folder).text, queries, speed])
+    report("baselines", ["Recipe", "ASR", "TextAttack's", "Difference", "Queries: ours / theirs", "Seconds a row: ours / theirs"], rows)
+
+
+if __name__ == "__main__":
+    args = arguments(__doc__, "paper", "baselines")
+    globals()[args.part](args)

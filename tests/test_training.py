@@ -1,0 +1,153 @@
+import csv
+import signal
+
+import pytest
+import torch
+import transformers
+from helpers import REVIEWS, ROOT, ROWS, quick_attack, run_main, script
+
+import semdom
+from semdom.cli.train import main
+from semdom.models.loading import load_pretrained
+from semdom.victims.loading import load_victim
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def flags(backbone, folder, *more):
+    fixed = [
+        "--data.cycles=3",
+        "--data.batch_size=9",
+        "--trainer.precision=32-true",
+        "--trainer.accelerator=cpu",
+    ]
+    return [f"--model.backbone={backbone}", f"--trainer.default_root_dir={folder}", *fixed, *more]
+
+
+def weights(folder):
+    return torch.load(folder / "last.ckpt", weights_only=True)["state_dict"]
+
+
+def logged(folder):
+    with (folder / "logs/version_0/metrics.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta"])
+def test_training_logs_exports_and_feeds_an_attack(tiny, offline, tmp_path, family):
+    assert run_main(main, *flags(tiny[family], tmp_path, "--model.learning_rate=3e-3")) == 0
+    log = logged(tmp_path)
+    assert [float(row["cycle"]) for row in log] == [0, 1, 2, 3]
+    assert all(row["sem_loss"] and row["mlm_loss"] and row["held_out_triple_accuracy"] for row in log[1:])
+    assert float(log[-1]["held_out_mlm_loss"]) < float(log[0]["held_out_mlm_loss"])
+    kind = transformers.AutoModelForMaskedLM
+    saved, exported = (load_pretrained(str(tmp_path / name), kind)[0] for name in ("last.ckpt", "proposer"))
+    torch.testing.assert_close(saved.state_dict(), exported.state_dict(), rtol=0, atol=0)
+    assert quick_attack(**offline | {"recipe": "paper", "checkpoint": tmp_path / "last.ckpt"}).metrics[
+        "success"
+    ]
+    with pytest.raises(semdom.SemdomError, match="wrong kind"):
+        load_victim(str(tmp_path / "last.ckpt"))
+
+
+def test_the_semantic_loss_leaves_the_vocabulary_head_alone(tiny, tmp_path):
+    assert run_main(main, *flags(tiny["bert"], tmp_path, "--data.schedule=sem")) == 0
+    before, after = (
+        transformers.AutoModelForMaskedLM.from_pretrained(tiny["bert"]).state_dict(),
+        weights(tmp_path),
+    )
+    head, body = "cls.predictions.transform.dense.weight", "bert.encoder.layer.0.output.dense.weight"
+    assert torch.equal(before[head], after[f"model.{head}"])
+    assert not torch.equal(before[body], after[f"model.{body}"])
+
+
+def test_two_processes_optimise_the_same_objective_as_one(tiny, tmp_path):
+    # Unclipped, so that a wrong scale of one loss against the other would show.
+    common = ["--model.learning_rate=1e-3", "--trainer.gradient_clip_val=0"]
+    assert run_main(main, *flags(tiny["bert-no-dropout"], tmp_path / "one", *common)) == 0
+    two = script(
+        "train.py", *flags(tiny["bert-no-dropout"], tmp_path / "two", *common, "--trainer.devices=2")
+    )
+    assert two.returncode == 0, two.stderr
+    assert "cycle 3/3 mlm" in two.stdout and "bundled" in two.stderr and "gave a triple" in two.stderr
+    torch.testing.assert_close(weights(tmp_path / "one"), weights(tmp_path / "two"), atol=5e-5, rtol=0)
+    for single, shared in zip(logged(tmp_path / "one")[1:], logged(tmp_path / "two")[1:], strict=True):
+        for loss in ("sem_loss", "mlm_loss"):
+            assert float(single[loss]) == pytest.approx(float(shared[loss]), rel=1e-4)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tiny, tmp_path):
+    def train(name, **environment):
+        more = ["--save_every=4", "--trainer.callbacks+=faults.KillAtStep"]
+        return script("train.py", *flags(tiny["bert"], tmp_path / name, *more), **environment)
+
+    assert train("whole").returncode == 0
+    assert train("killed", KILL_AT_STEP="14").returncode == -signal.SIGKILL
+    assert torch.load(tmp_path / "killed/last.ckpt", weights_only=True)["global_step"] == 12
+    assert train("killed", KILL_AT_STEP="3").returncode == 0  # so it did not start again
+    torch.testing.assert_close(weights(tmp_path / "whole"), weights(tmp_path / "killed"), atol=0, rtol=0)
+
+
+def test_a_finished_run_stays_as_it_is_and_refuses_other_settings(tiny, tmp_path):
+    assert run_main(main, *flags(tiny["bert"], tmp_path)) == 0
+    before = weights(tmp_path)
+    assert run_main(main, *flags(tiny["bert"], tmp_path)) == 0
+    assert "data.cycles was 3, now 2" in run_main(main, *flags(tiny["bert"], tmp_path, "--data.cycles=2"))
+    torch.testing.assert_close(weights(tmp_path), before, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--data.corpus=missing.csv"], "No such file"),
+        ([f"--data.corpus={REVIEWS}", "--data.text_columns=[body]"], "no column 'body'"),
+        (["--data.cycles=500"], "too small for 500 cycles"),
+        (["--trainer.accumulate_grad_batches=2"], "must stay 1"),
+        ([], "No such model"),
+    ],
+)
+def test_bad_input_gets_one_line(tmp_path, more, message):
+    error = run_main(main, *flags("./no-model", tmp_path, *more))
+    assert message in error and "\n" not in error
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
+def test_shipped_configs_parse(config, capsys):
+    assert run_main(main, "--config", config, "--print_config") == 0
+    assert "bert-base-uncased" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("backbone", ["bilstm", "bert", "distilbert"])
+def test_a_classifier_learns_pairs_and_its_checkpoint_is_a_victim(tiny, tmp_path, backbone):
+    data = tmp_path / "pairs.csv"
+    data.write_text(
+        "premise,hypothesis,label\n" + "the film,is good,Yes\nthe story,is very bad indeed,No\n" * 30
+    )
+    more = [
+        f"--model.backbone={tiny.get(backbone, backbone)}",
+        "--model.learning_rate=1e-2",
+        "--data.batch_size=8",
+    ]
+    assert (
+        run_main(
+            main, "--task=classifier", f"--data.train={data}", f"--trainer.default_root_dir={tmp_path}", *more
+        )
+        == 0
+    )
+    assert float(logged(tmp_path)[-1]["held_out_accuracy"]) == 1
+    for name in ("last.ckpt", "victim"):
+        assert quick_attack(data, victim=tmp_path / name, n=6).metrics["clean_accuracy"] == 1
+
+
+def test_a_bilstm_starts_from_glove_and_ignores_padding(tmp_path):
+    from semdom.models.bilstm import new_bilstm
+
+    (tmp_path / "glove.txt").write_text("film 0.5 -1 2\nunseen 1 1 1\n")
+    model, tokenizer = new_bilstm([row["text"] for row in ROWS] * 2, str(tmp_path / "glove.txt"))
+    assert model.embedding.weight[tokenizer.get_vocab()["film"]].tolist() == [0.5, -1, 2]
+    texts = ["a good film", "the acting is great and the story is funny"]
+    alone, padded = (
+        model.eval()(**tokenizer(some, padding=True, return_tensors="pt")).logits[0]
+        for some in (texts[:1], texts)
+    )
+    torch.testing.assert_close(alone, padded)

@@ -1,0 +1,153 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from helpers import ROWS, lexicon_victim, quick_attack, top_label
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import semdom
+from semdom.victims.base import read_answers
+from semdom.victims.loading import load_victim
+from semdom.victims.presets import resolve_preset
+
+ANIMALS = ["cat", "dog", "owl"]
+ZOO = [{"text": f"a good {name} {number}", "label": name} for name in ANIMALS for number in range(4)]
+
+
+def rotated(texts):
+    return np.array([[0.8 if name in text else 0.1 for name in ("owl", "cat", "dog")] for text in texts])
+
+
+@pytest.mark.parametrize(
+    ("output", "answer"),
+    [
+        ([0.33, 0.33, 0.33], {"0": 0.33, "1": 0.33, "2": 0.33}),
+        ([0.0, np.log(3)], {"0": 0.25, "1": 0.75}),
+        ([np.log(0.2), np.log(0.8)], {"0": 0.2, "1": 0.8}),
+        ({"Ham": 0.9, "spam": 0.1}, {"ham": 0.9, "spam": 0.1}),
+        ([{"label": "LABEL_1", "score": 0.7}, {"label": "LABEL_0", "score": 0.3}], {"1": 0.7, "0": 0.3}),
+        ({"label": "spam", "score": 0.6}, {"spam": 0.6}),
+        (" Spam.", {"spam": 1.0}),
+    ],
+)
+def test_shapes_of_answers(output, answer):
+    assert read_answers([output], 1, None)[0] == pytest.approx(answer)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "message"),
+    [([0.7], "1 - p"), ([[np.nan, 1]], "not all numbers"), ([], "one answer for each")],
+)
+def test_unusable_answers_stop_the_run(outputs, message):
+    with pytest.raises(semdom.SemdomError, match=message):
+        quick_attack(ROWS[:1], victim=lambda texts: outputs)
+
+
+def test_a_constant_victim_is_not_called_robust():
+    run = quick_attack([row["text"] for row in ROWS], victim=lambda texts: [[0.7, 0.3]] * len(texts))
+    assert run.summary["inconclusive"] and "never changed" in run.summary["notes"][0]
+
+
+def test_labels_are_matched_by_name():
+    def named(texts):
+        return [dict(zip(("OWL", "Cat", "dog"), row, strict=True)) for row in rotated(texts)]
+
+    assert quick_attack(ZOO, victim=named).metrics["clean_accuracy"] == 1
+    with pytest.raises(semdom.SemdomError, match="the label 'eel'"):
+        quick_attack([*ZOO, {"text": "an eel", "label": "eel"}], victim=named)
+
+
+@pytest.mark.parametrize(("names", "flag"), [(ANIMALS, "owl,cat,dog"), ([0, 1, 2], "2,0,1")])
+def test_nameless_outputs_stop_with_the_likely_mapping(names, flag):
+    data = [row | {"label": names[ANIMALS.index(row["label"])]} for row in ZOO]
+    with pytest.raises(semdom.SemdomError, match=f"100% right with --labels '{flag}'"):
+        quick_attack(data, victim=rotated)
+    assert quick_attack(data, victim=rotated, labels=flag.split(",")).metrics["clean_accuracy"] == 1
+
+
+def test_other_names_are_mapped_with_pairs():
+    data = [row | {"label": row["label"][:3]} for row in ROWS]
+    with pytest.raises(semdom.SemdomError, match="negative=neg,positive=pos"):
+        quick_attack(data)
+    assert quick_attack(data, labels=["negative=neg", "positive=pos"]).metrics["asr"] == 0.75
+
+
+def test_minus_one_is_unlabelled():
+    data = [{"text": text, "label": label} for text, label in [("owl", 0), ("cat", -1), ("dog", 2)]]
+    run = quick_attack(data, victim=rotated)
+    assert [row["label"] for row in run.rows()] == ["0", "1", "2"]
+    assert run.metrics["unlabelled"] == 1 and any("own prediction" in note for note in run.summary["notes"])
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), LinearSVC()])
+def test_a_scikit_learn_pipeline_whose_classes_are_signs(model):
+    pipeline = make_pipeline(CountVectorizer(), model).fit(["good film", "fine film"] * 3, [1, -1] * 3)
+    run = quick_attack(
+        [{"text": "good film", "label": 1}, {"text": "fine film", "label": -1}], victim=pipeline
+    )
+    assert run.metrics["unlabelled"] == 0
+    assert pipeline.predict(run.successes()[0]["adversarial"]).tolist() == [-1]
+
+
+def test_a_transformer_answers_the_same_however_it_is_given(tiny):
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(tiny["inference"])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["inference"])
+    pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
+    pairs = [("a good film", "it is bad"), ("the end", "a long and dull story")]
+    expected = [
+        {each["label"]: each["score"] for each in pipeline({"text": a, "text_pair": b}, top_k=None)}
+        for a, b in pairs
+    ]
+
+    class Wrapper:  # the shape of TextAttack's ModelWrapper
+        def __init__(self):
+            self.model, self.tokenizer = model, tokenizer
+
+        def __call__(self, text_input_list):
+            return model(**tokenizer(text_input_list, padding=True, return_tensors="pt")).logits
+
+    for source in (tiny["inference"], pipeline, (model, tokenizer), Wrapper()):
+        assert load_victim(source)(pairs) == [pytest.approx(answer, abs=1e-5) for answer in expected]
+
+
+def test_a_users_module_is_left_as_it_is(tiny):
+    class Placed(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.bag, self.dropout = torch.nn.EmbeddingBag(2000, 2), torch.nn.Dropout(0.9)
+
+        def forward(self, ids):
+            return self.dropout(self.bag(ids))
+
+        def to(self, *args):
+            raise RuntimeError("already placed")
+
+    module = Placed()
+    victim = load_victim((module, transformers.AutoTokenizer.from_pretrained(tiny["bert"])))
+    assert victim([("a film",)] * 20) == victim([("a film",)]) * 20
+    assert module.training and module.dropout.training
+
+
+def test_a_model_without_a_trained_head_is_refused(tiny):
+    with pytest.raises(semdom.SemdomError, match="not a trained"):
+        load_victim(tiny["bert"])
+
+
+def test_recipes_that_need_scores_say_so():
+    with pytest.raises(semdom.SemdomError, match="needs scores"):
+        quick_attack(victim=lambda texts: list(map(top_label, lexicon_victim(texts))))
+
+
+def test_the_papers_victims_have_their_label_order():
+    assert resolve_preset("bert-snli") == (
+        "textattack/bert-base-uncased-snli",
+        ("contradiction", "entailment", "neutral"),
+    )
+    assert resolve_preset("textattack/distilbert-base-cased-snli")[1] == (
+        "entailment",
+        "neutral",
+        "contradiction",
+    )
