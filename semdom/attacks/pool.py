@@ -14,6 +14,7 @@ from semdom.models.proposer import Slot
 from semdom.models.ranker import RankedSubstitutes
 from semdom.models.shortlist import Shortlister, is_replaceable
 from semdom.text.inflection import is_common_word
+from semdom.text.relations import relatives
 from semdom.text.words import Span
 
 
@@ -88,7 +89,9 @@ class RankedPool:
 
     substitutes: RankedSubstitutes
     prior: Prior
-    min_meaning: float = 0.25
+    min_meaning: float = 0.3
+    # Outside WordNet's synonyms, the least cosine between the two words; the ranker alone lets oddities in.
+    min_cosine: float = 0.35
     max_drop: float = 9.0
     per_site: int = 24
 
@@ -104,7 +107,9 @@ class RankedPool:
             effects, spreads = self.prior.estimate(
                 case, site, direction, ranked.old_vector, ranked.new_vectors
             )
-            usable = np.flatnonzero((meaning >= self.min_meaning) & (ranked.drop <= self.max_drop))
+            synonyms = relatives(site.word.text.lower()).synonyms
+            close = (ranked.new_vectors @ ranked.old_vector >= self.min_cosine) | np.isin(ranked.words, list(synonyms))
+            usable = np.flatnonzero(close & (meaning >= self.min_meaning) & (ranked.drop <= self.max_drop))
             for i in sorted(usable, key=lambda i: 0.1 * ranked.drop[i] - np.log(meaning[i]))[: self.per_site]:
                 options.append(
                     Option(Swap(site, ranked.words[i]), meaning[i], ranked.drop[i], effects[i], spreads[i])
