@@ -56,7 +56,16 @@ def peer(args, task, recipe):
     """TextAttack's run on the held-out rows, as a run folder."""
     raw, out = args.work / f"peer-{task}-{recipe}", args.work / f"{task}-textattack-{recipe}"
     if not (raw / "summary.json").exists():
-        flags = ["--recipe", recipe, "--victim", VICTIMS[task], "--data", held_out_rows(args, task), "--out", raw]
+        flags = [
+            "--recipe",
+            recipe,
+            "--victim",
+            VICTIMS[task],
+            "--data",
+            held_out_rows(args, task),
+            "--out",
+            raw,
+        ]
         subprocess.run([*shlex.split(args.peer), *flags], check=True)
     if not (out / "summary.json").exists():
         rows = map(json.loads, (raw / "results.jsonl").read_text().splitlines())

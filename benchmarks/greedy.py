@@ -10,7 +10,10 @@ def paper(args):
     rows = []
     for task, count in (("sst2", 200), ("snli", 100)):
         proposers = {"untrained": DISTILBERT, "trained": args.grid / "proposers/imdb/last.ckpt"}
-        runs = {name: attack(args, task, f"paper-{name}", count, recipe="paper", checkpoint=path) for name, path in proposers.items()}
+        runs = {
+            name: attack(args, task, f"paper-{name}", count, recipe="paper", checkpoint=path)
+            for name, path in proposers.items()
+        }
         for name, run in runs.items():
             profile, metrics = run.summary["profile"].values(), run.metrics
             forward = sum(model["forward_seconds"] for model in profile) / run.summary["seconds"]
@@ -18,7 +21,18 @@ def paper(args):
             gain = paired_test(runs["untrained"].folder, run.folder).text if name == "trained" else "–"
             costs = [number(metrics["mean_queries"]), percent(metrics["pp"]), number(seconds_a_row(run), 2)]
             rows.append([task, name, metrics["attacked"], rate(run), gain, *costs, percent(forward), percent(padding)])
-    header = ["Data", "Proposer", "Attacked", "ASR", "Gain", "Queries", "PP", "Seconds a row", "In forward passes", "Padding"]
+    header = [
+        "Data",
+        "Proposer",
+        "Attacked",
+        "ASR",
+        "Gain",
+        "Queries",
+        "PP",
+        "Seconds a row",
+        "In forward passes",
+        "Padding",
+    ]
     report("paper", header, rows)
 
 
@@ -31,8 +45,28 @@ def baselines(args):
         their_asr = sum(row["status"] == "success" for row in same) / len(same)
         queries = f"{ours.metrics['mean_queries']:.1f} / {sum(row['queries'] for row in same) / len(same):.1f}"
         speed = f"{seconds_a_row(ours):.2f} / {seconds_a_row(theirs):.2f} ({seconds_a_row(theirs) / seconds_a_row(ours):.1f}×)"
-        rows.append([recipe, rate(ours), percent(their_asr), paired_test(theirs.folder, ours.folder).text, queries, speed])
-    report("baselines", ["Recipe", "ASR", "TextAttack's", "Difference", "Queries: ours / theirs", "Seconds a row: ours / theirs"], rows)
+        rows.append(
+            [
+                recipe,
+                rate(ours),
+                percent(their_asr),
+                paired_test(theirs.folder, ours.folder).text,
+                queries,
+                speed,
+            ]
+        )
+    report(
+        "baselines",
+        [
+            "Recipe",
+            "ASR",
+            "TextAttack's",
+            "Difference",
+            "Queries: ours / theirs",
+            "Seconds a row: ours / theirs",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":

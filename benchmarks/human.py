@@ -33,10 +33,30 @@ def quality(args):
     for dataset in ("mr", "snli"):
         rows = [row for row in read(args, "aeon") if row["dataset"] == dataset]
         scores = scorer.scores([(row["original"], row["adversarial"]) for row in rows])
-        for ours, recorded, rated in (("sem", "semeval", "consistency"), ("syn_aeon", "syneval", "fluency"), ("syn_perplexity", "syneval", "fluency")):
-            values, theirs, people = [score[ours] for score in scores], *([row[key] for row in rows] for key in (recorded, rated))
-            lines.append([dataset, len(rows), ours, spearman(values, theirs), spearman(values, people), spearman(theirs, people)])
-    report("human-quality", ["Data", "Rows", "Score", "Ours with AEON's", "Ours with people's", "AEON's with people's"], lines)
+        for ours, recorded, rated in (
+            ("sem", "semeval", "consistency"),
+            ("syn_aeon", "syneval", "fluency"),
+            ("syn_perplexity", "syneval", "fluency"),
+        ):
+            values, theirs, people = (
+                [score[ours] for score in scores],
+                *([row[key] for row in rows] for key in (recorded, rated)),
+            )
+            lines.append(
+                [
+                    dataset,
+                    len(rows),
+                    ours,
+                    spearman(values, theirs),
+                    spearman(values, people),
+                    spearman(theirs, people),
+                ]
+            )
+    report(
+        "human-quality",
+        ["Data", "Rows", "Score", "Ours with AEON's", "Ours with people's", "AEON's with people's"],
+        lines,
+    )
 
 
 def as_success(row):
@@ -54,7 +74,10 @@ def as_success(row):
 
 def audit(args):
     lines, aeon = [], read(args, "aeon")
-    files = {SENTIMENT: ("mr", "advglue_sst2_dev", "cad_imdb", 15), INFERENCE: ("snli", "advglue_mnli_dev", "cad_snli", 50)}
+    files = {
+        SENTIMENT: ("mr", "advglue_sst2_dev", "cad_imdb", 15),
+        INFERENCE: ("snli", "advglue_mnli_dev", "cad_snli", 50),
+    }
     for classes, (dataset, kept, changed, count) in files.items():
         judges, rng = Judges(classes), random.Random(0)
         attacks = [row for row in aeon if row["dataset"] == dataset]
@@ -66,9 +89,22 @@ def audit(args):
         }
         for key, rows in groups.items():
             verdicts = judges.verdicts([as_success(row) for row in rows])
-            passed = [sum(verdict[check] for verdict in verdicts) for check in ("label_kept", "meaning_kept", "natural", "sound")]
-            lines.append([*key, len(rows), *(percent(hits / len(rows), wilson_interval(hits, len(rows))) for hits in passed)])
-    report("human-audit", ["Examples", "People: label", "Rows", "Label kept", "Meaning kept", "Natural", "Sound"], lines)
+            passed = [
+                sum(verdict[check] for verdict in verdicts)
+                for check in ("label_kept", "meaning_kept", "natural", "sound")
+            ]
+            lines.append(
+                [
+                    *key,
+                    len(rows),
+                    *(percent(hits / len(rows), wilson_interval(hits, len(rows))) for hits in passed),
+                ]
+            )
+    report(
+        "human-audit",
+        ["Examples", "People: label", "Rows", "Label kept", "Meaning kept", "Natural", "Sound"],
+        lines,
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import random
 import re
 import subprocess
 import sys
-import time
+from itertools import groupby
 from pathlib import Path
 
 from common import arguments, rate, report
@@ -16,7 +16,7 @@ from common import arguments, rate, report
 import semdom
 from semdom.attacks.case import Swap
 from semdom.attacks.recipes import semdom as default_recipe
-from semdom.datamodules.examples import load_examples, sample
+from semdom.datamodules.examples import load_examples
 from semdom.metrics.statistics import wilson_interval
 from semdom.report.comparison import paired_test
 from semdom.report.exports import export_examples
@@ -30,7 +30,7 @@ def random_swaps(tools):
     ours = default_recipe(tools)
 
     def search(case):
-        options = yield from ours.pool(case, case.sites)
+        options = yield from ours.pool(case, case.all_sites)
         rng, by_site = random.Random(case.fields[0]), {}
         for option in options:
             by_site.setdefault(option.swap.site, []).append(option.swap.new)
@@ -42,7 +42,11 @@ def random_swaps(tools):
                     break
             else:
                 return None
-            if (yield from ours.guard.chance(case, swaps)) >= ours.acceptable:
+            chances = []
+            for _, part in groupby(swaps, lambda swap: case.sentence(swap.site)):
+                meaning, drop = yield from ours.guard.passage(case, tuple(part))
+                chances.append(0 if drop is None else meaning * ours.guard.natural(drop))
+            if min(chances) >= ours.acceptable:
                 return swaps
         return None
 
@@ -58,21 +62,32 @@ def news(args):
             csv.writer(file).writerows([("text", "label"), *((*row.fields, row.label) for row in part)])
     for code in re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL):
         Path(code.split()[1]).write_text(code)
-    victims = {"local": "model.py:pipeline", "http": "http://127.0.0.1:8765", "labels": "model.py:labels_only"}
+    victims = {
+        "local": "model.py:pipeline",
+        "http": "http://127.0.0.1:8765",
+        "labels": "model.py:labels_only",
+    }
     with subprocess.Popen([sys.executable, "serve.py"], stderr=subprocess.DEVNULL) as server:
         try:
             runs = {name: semdom.attack(victim, "test.csv", f"news-{name}") for name, victim in victims.items()}
         finally:
             server.terminate()
-    runs["labels, random swaps"] = control = semdom.attack(victims["labels"], "test.csv", "news-random", recipe=random_swaps)
+    runs["labels, random swaps"] = control = semdom.attack(
+        victims["labels"], "test.csv", "news-random", recipe=random_swaps
+    )
     gain = {"labels": paired_test(control.folder, runs["labels"].folder).text}
-    lines = [[name, run.metrics["attacked"], rate(run), number(run.metrics["mean_queries"]), gain.get(name, "–")] for name, run in runs.items()]
+    lines = [
+        [name, run.metrics["attacked"], rate(run), number(run.metrics["mean_queries"]), gain.get(name, "–")]
+        for name, run in runs.items()
+    ]
     report("news", ["Victim", "Attacked", "ASR", "Queries", "Gain over random swaps"], lines)
 
 
 def hardening(args):
     before, data = args.grid / "victims/mr-bilstm/victim", {"data_dir": args.data_dir, "progress": False}
-    lessons = semdom.attack(before, "mr", args.work / "harden-lessons", split="train", n=LESSON_ROWS, recipe=unguarded, **data)
+    lessons = semdom.attack(
+        before, "mr", args.work / "harden-lessons", split="train", n=LESSON_ROWS, recipe=unguarded, **data
+    )
     export_examples(lessons.folder, args.work / "hardened.jsonl")
     # The control trains as long, on the same rows without their edits.
     clean = [json.dumps({"text": row["original"][0], "label": row["label"]}) + "\n" for row in lessons.successes()]
@@ -80,18 +95,32 @@ def hardening(args):
     victims = {"before": before}
     for name in ("control", "hardened"):
         folder = args.work / f"harden-{name}"
-        flags = [f"--model.backbone={before}", "--data.train=mr", f"--data.data_dir={args.data_dir}", "--data.epochs=1"]
+        flags = [
+            f"--model.backbone={before}",
+            "--data.train=mr",
+            f"--data.data_dir={args.data_dir}",
+            "--data.epochs=1",
+        ]
         flags += [f"--data.extra+={args.work / name}.jsonl"] * REPEATS + [f"--trainer.default_root_dir={folder}"]
         subprocess.run([sys.executable, "-m", "semdom.cli.train", "--task=classifier", *flags], check=True)
         victims[name] = folder / "victim"
-    runs = {name: semdom.attack(victim, "mr", args.work / f"harden-test-{name}", n=150, **data) for name, victim in victims.items()}
+    runs = {
+        name: semdom.attack(victim, "mr", args.work / f"harden-test-{name}", n=150, **data)
+        for name, victim in victims.items()
+    }
     lines = []
     for name, run in runs.items():
-        everything = semdom.attack(victims[name], "mr", args.work / f"harden-clean-{name}", recipe="pwws", budget=1, **data).metrics
+        everything = semdom.attack(
+            victims[name], "mr", args.work / f"harden-clean-{name}", recipe="pwws", budget=1, **data
+        ).metrics
         accuracy = percent(everything["clean_accuracy"], wilson_interval(everything["attacked"], everything["rows"]))
         change = paired_test(runs["control"].folder, run.folder).text if name == "hardened" else "–"
         lines.append([name, len(clean) * (name != "before"), accuracy, run.metrics["attacked"], rate(run), change])
-    report("hardening", ["Victim", "Extra rows", "Clean accuracy", "Attacked", "ASR", "Against the control"], lines)
+    report(
+        "hardening",
+        ["Victim", "Extra rows", "Clean accuracy", "Attacked", "ASR", "Against the control"],
+        lines,
+    )
 
 
 LESSON_ROWS, REPEATS = 1500, 3

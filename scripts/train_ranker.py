@@ -110,9 +110,7 @@ def fit(features, old, new, entailed, drop, entails, epochs=25):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", help="local copies of imdb, mnli and snli (default: the Hub)")
-    parser.add_argument(
-        "--work", type=Path, required=True, help="keeps the labels, so that the script resumes"
-    )
+    parser.add_argument("--work", type=Path, required=True, help="keeps the labels, so that the script resumes")
     parser.add_argument("--sentences", type=int, default=1600)
     args = parser.parse_args()
     held, *chunks = labelled_swaps(args.data_dir, args.work, args.sentences)
@@ -125,9 +123,7 @@ def main():
     print(
         f"{len(train[0])} swaps fitted; on {len(kept)} from other sentences, {kept.float().mean():.0%} entailed both ways:"
     )
-    print(
-        f"meaning AUC {auc:.3f}; drop error {(lost - held[4]).std():.2f} nats, of a spread of {held[4].std():.2f}"
-    )
+    print(f"meaning AUC {auc:.3f}; drop error {(lost - held[4]).std():.2f} nats, of a spread of {held[4].std():.2f}")
     torch.save({"sizes": sizes, "weights": ranker.state_dict()}, WEIGHTS)
 
 

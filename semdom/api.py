@@ -61,9 +61,7 @@ def attack(
     """Attack `victim` on `data`, or resume the run in `out`. `settings` are attack.py's flags, with underscores."""
     out = out or tempfile.mkdtemp(prefix="semdom-")
     victim = str(victim) if isinstance(victim, Path) else victim
-    job = partial(
-        attack_shard, victim, data, out, AttackSettings(**settings), logger=logger, progress=progress
-    )
+    job = partial(attack_shard, victim, data, out, AttackSettings(**settings), logger=logger, progress=progress)
     if devices < 1 or (torch.cuda.is_available() and devices > torch.cuda.device_count()):
         raise SemdomError(f"--devices {devices} is not possible here.")
     if devices == 1:
@@ -138,9 +136,7 @@ def _work(rank: int, job: Any, count: int, threads: int, errors: Any) -> None:
 def _spawn(job: Any, count: int) -> None:
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     try:
-        torch.multiprocessing.spawn(
-            _work, (job, count, max(1, torch.get_num_threads() // count), errors), count
-        )
+        torch.multiprocessing.spawn(_work, (job, count, max(1, torch.get_num_threads() // count), errors), count)
     except (
         torch.multiprocessing.ProcessExitedException,
         torch.multiprocessing.ProcessRaisedException,
@@ -149,6 +145,4 @@ def _spawn(job: Any, count: int) -> None:
             raise SemdomError(errors.get()) from error
         if isinstance(error, torch.multiprocessing.ProcessRaisedException):
             raise
-        raise SemdomError(
-            f"A worker died ({first_line(error)}). Run the same command again to resume."
-        ) from error
+        raise SemdomError(f"A worker died ({first_line(error)}). Run the same command again to resume.") from error

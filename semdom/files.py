@@ -74,10 +74,6 @@ def exclusive(folder: Path, name: str = ".lock") -> Iterator[None]:
 def require_same_settings(folder: Path, saved: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
     """Refuse to resume with other settings. A setting newer than the saved run is not compared."""
     wanted = json.loads(json.dumps(wanted))
-    changes = [
-        f"{key} was {old!r}, now {wanted[key]!r}" for key, old in saved.items() if wanted.get(key, old) != old
-    ]
+    changes = [f"{key} was {old!r}, now {wanted[key]!r}" for key, old in saved.items() if wanted.get(key, old) != old]
     if changes:
-        raise SemdomError(
-            f"{folder} holds a run with other settings ({'; '.join(changes)}). Use a new folder."
-        )
+        raise SemdomError(f"{folder} holds a run with other settings ({'; '.join(changes)}). Use a new folder.")

@@ -25,9 +25,7 @@ def _texts():
 
 
 def _word_pieces():
-    words = sorted(
-        {word.strip('.,"') for text in _texts() for word in text.lower().replace(",", " ").split()}
-    )
+    words = sorted({word.strip('.,"') for text in _texts() for word in text.lower().replace(",", " ").split()})
     letters = "abcdefghijklmnopqrstuvwxyz"
     tokens = [
         "[PAD]",
@@ -47,13 +45,9 @@ def _word_pieces():
 
 def _byte_pairs():
     trained = tokenizers.ByteLevelBPETokenizer()
-    trained.train_from_iterator(
-        _texts() * 2, 1500, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
-    )
+    trained.train_from_iterator(_texts() * 2, 1500, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
     model = json.loads(trained.to_str())["model"]
-    return transformers.RobertaTokenizer(
-        vocab=model["vocab"], merges=[tuple(pair) for pair in model["merges"]]
-    )
+    return transformers.RobertaTokenizer(vocab=model["vocab"], merges=[tuple(pair) for pair in model["merges"]])
 
 
 @pytest.fixture(scope="session")
@@ -63,9 +57,7 @@ def tiny(tmp_path_factory):
     bert = {"vocab_size": len(pieces), "max_position_embeddings": 128, **SIZES}
     named = {"id2label": {0: "NEGATIVE", 1: "POSITIVE"}, "initializer_range": 0.5}
     inference = {"id2label": {0: "contradiction", 1: "entailment", 2: "neutral"}, "initializer_range": 0.5}
-    distil = transformers.DistilBertConfig(
-        vocab_size=len(pieces), dim=32, n_layers=1, n_heads=2, hidden_dim=64
-    )
+    distil = transformers.DistilBertConfig(vocab_size=len(pieces), dim=32, n_layers=1, n_heads=2, hidden_dim=64)
     roberta = transformers.RobertaConfig(vocab_size=len(pairs), max_position_embeddings=130, **SIZES)
     torch.manual_seed(0)
     models = {

@@ -51,9 +51,7 @@ def test_the_budget_is_a_hard_cap(every_recipe, budget):
     victim = Counting()
     (row,) = semdom.attack(victim, [THIRTY_WORDS], budget=budget, **every_recipe).rows()
     assert len(victim.texts) == row["queries"] <= budget
-    assert row["status"] == "success" or row["reason"] == (
-        BUDGET_SPENT if row["queries"] == budget else NO_CANDIDATES
-    )
+    assert row["status"] == "success" or row["reason"] == (BUDGET_SPENT if row["queries"] == budget else NO_CANDIDATES)
 
 
 def test_every_success_replays_and_is_its_edits(every_recipe):
@@ -111,9 +109,7 @@ def test_a_search_cannot_claim_a_false_success():
     assert quick_attack(ROWS[:1], recipe=lambda tools: search).metrics["success"] == 0
 
 
-@pytest.mark.parametrize(
-    ("columns", "fields"), [((), {1}), ("Premise", {0}), (["premise", "hypothesis"], {0, 1})]
-)
+@pytest.mark.parametrize(("columns", "fields"), [((), {1}), ("Premise", {0}), (["premise", "hypothesis"], {0, 1})])
 def test_which_field_of_a_pair_changes(columns, fields):
     pairs = [
         {"premise": "a good film", "hypothesis": "a funny film"},
@@ -140,8 +136,7 @@ def test_limits_on_edits(limits, broken):
 def test_a_targeted_attack_goes_past_other_labels():
     def victim(texts):
         return [
-            {"a": 0.1, "b": 0.1, "c": 0.1} | {"b" if "fine" in t else "c" if "decent" in t else "a": 0.8}
-            for t in texts
+            {"a": 0.1, "b": 0.1, "c": 0.1} | {"b" if "fine" in t else "c" if "decent" in t else "a": 0.8} for t in texts
         ]
 
     data = [{"text": "good film", "label": "a"}, {"text": "decent film", "label": "c"}]
@@ -200,9 +195,7 @@ def test_the_papers_recipe_on_real_models():
         name, REVIEWS, recipe="paper", n=8, checkpoint="distilbert/distilbert-base-uncased", progress=False
     )
     rows = run.successes()
-    answers = transformers.pipeline("text-classification", name, device="cpu")(
-        [row["adversarial"][0] for row in rows]
-    )
+    answers = transformers.pipeline("text-classification", name, device="cpu")([row["adversarial"][0] for row in rows])
     assert len(rows) >= 3
     for row, answer in zip(rows, answers, strict=True):
         assert answer["label"].lower() == row["prediction"] != row["label"]

@@ -15,9 +15,7 @@ TOKEN = "s3cret-t0ken"
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(
-            {"at": time.monotonic(), "body": body, "token": self.headers["Authorization"]}
-        )
+        self.server.requests.append({"at": time.monotonic(), "body": body, "token": self.headers["Authorization"]})
         status, headers, answer = self.server.reply(body["inputs"])
         self.send_response(status)
         for name, value in headers.items():
@@ -90,9 +88,7 @@ def test_batches_concurrency_and_rate_are_bounded(server):
 
 
 def test_retry_after_is_honoured(server):
-    server.reply = lambda texts: (
-        answer(texts) if len(server.requests) > 1 else (429, {"Retry-After": "1"}, {})
-    )
+    server.reply = lambda texts: answer(texts) if len(server.requests) > 1 else (429, {"Retry-After": "1"}, {})
     assert Endpoint(server.url)([("good",)]) == lexicon_victim(["good"])
     assert server.requests[1]["at"] - server.requests[0]["at"] >= 1
 

@@ -32,8 +32,7 @@ def test_a_grid_gives_every_table_and_figure_and_is_not_run_twice(tiny, tmp_path
                 },
             }
         },
-        "ablation": study
-        | {"proposers": {"Init": "untrained", "Ours": "trained"}, "compare": [["Ours", "Init"]]},
+        "ablation": study | {"proposers": {"Init": "untrained", "Ours": "trained"}, "compare": [["Ours", "Init"]]},
         "sweep": study | {"proposers": {2: "trained"}},
         "candidates": {"text": "a good film", "word": "good", "proposers": {"Ours": "trained"}},
     }
@@ -44,9 +43,7 @@ def test_a_grid_gives_every_table_and_figure_and_is_not_run_twice(tiny, tmp_path
     assert run_main(main, *command) == 0
     report = tmp_path / "out/report"
     expected = {f"table{number}.{kind}" for number in range(2, 8) for kind in ("md", "tex", "csv")}
-    assert expected | {"figure1.png", "figure2.png", "table7-tests.md"} <= {
-        path.name for path in report.iterdir()
-    }
+    assert expected | {"figure1.png", "figure2.png", "table7-tests.md"} <= {path.name for path in report.iterdir()}
     assert "65.4 / 57.6 / 11.8" in (report / "table3.md").read_text()
     capsys.readouterr()
     assert run_main(main, *command) == 0

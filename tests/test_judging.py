@@ -24,13 +24,10 @@ TEXTATTACK_LOG = """\
 def test_an_audit_adds_three_verdicts_and_the_sound_rate(tmp_path):
     run = semdom.audit(quick_attack(out=tmp_path), **JUDGES)
     verdicts = [
-        [row["audit"][key] for key in ("label_kept", "meaning_kept", "natural", "sound")]
-        for row in run.successes()
+        [row["audit"][key] for key in ("label_kept", "meaning_kept", "natural", "sound")] for row in run.successes()
     ]
     assert verdicts == [[True, True, True, True], [True, True, False, False], [False, False, True, False]]
-    assert (
-        run.metrics["sound_rate"] == 0.25 and run.metrics["sound_rate_interval"] and not run.summary["notes"]
-    )
+    assert run.metrics["sound_rate"] == 0.25 and run.metrics["sound_rate_interval"] and not run.summary["notes"]
     assert quick_attack(out=tmp_path).metrics == run.metrics  # running the attack again keeps the audit
     assert run_main(main, "export", tmp_path, "--examples", tmp_path / "sound.jsonl") == 0
     assert json.loads((tmp_path / "sound.jsonl").read_text()) == {
@@ -76,9 +73,7 @@ def test_the_real_label_judge_takes_any_named_labels():
 
 def test_a_replay_shows_what_was_fixed(tmp_path):
     def version_two(texts):
-        answers = lexicon_victim(
-            [text.replace("fine", "good").replace("bad, dull", "good") for text in texts]
-        )
+        answers = lexicon_victim([text.replace("fine", "good").replace("bad, dull", "good") for text in texts])
         return list(map(top_label, answers))
 
     run = quick_attack()

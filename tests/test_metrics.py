@@ -24,10 +24,7 @@ class BagOfWords:
 
     def embed(self, texts):
         vocabulary = sorted({word.text for text in texts for word in find_words(text)})
-        counts = [
-            np.array([[w.text for w in find_words(text)].count(word) for word in vocabulary])
-            for text in texts
-        ]
+        counts = [np.array([[w.text for w in find_words(text)].count(word) for word in vocabulary]) for text in texts]
         return [vector / max(np.linalg.norm(vector), 1e-9) for vector in counts]
 
     def piece_spans(self, text):
@@ -36,8 +33,7 @@ class BagOfWords:
 
 def test_errors_and_skips_are_in_no_rate():
     rows = [
-        {"status": status, "queries": n}
-        for status, n in [("success", 4), ("failed", 10), ("skipped", 1), ("error", 2)]
+        {"status": status, "queries": n} for status, n in [("success", 4), ("failed", 10), ("skipped", 1), ("error", 2)]
     ]
     assert (AttackSuccessRate()(rows), MeanQueries()(rows), MeanQueries(successes_only=True)(rows)) == (
         0.5,
@@ -126,7 +122,5 @@ def test_a_saved_model_serves_as_filter_and_metric(tiny, tmp_path):
     if not find_spec("tensorflow_hub"):
         pytest.skip("needs the extra: pip install '.[use]'")
     command = [sys.executable, "-c", USE_CHECK, tmp_path, tiny["bert"]]
-    result = subprocess.run(
-        command, cwd=__file__.rpartition("/")[0], capture_output=True, text=True, check=False
-    )
+    result = subprocess.run(command, cwd=__file__.rpartition("/")[0], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

@@ -18,14 +18,10 @@ def test_equation_1_against_plain_arithmetic():
     original, similar, opposite = np.random.default_rng(0).normal(size=(3, 5, 7)).tolist()
 
     def weight(a, b):
-        return math.exp(
-            sum(x * y for x, y in zip(a, b, strict=True)) / math.hypot(*a) / math.hypot(*b) / 0.05
-        )
+        return math.exp(sum(x * y for x, y in zip(a, b, strict=True)) / math.hypot(*a) / math.hypot(*b) / 0.05)
 
     losses = [
-        -math.log(
-            weight(h, similar[i]) / sum(weight(h, similar[j]) + weight(h, opposite[j]) for j in range(5))
-        )
+        -math.log(weight(h, similar[i]) / sum(weight(h, similar[j]) + weight(h, opposite[j]) for j in range(5)))
         for i, h in enumerate(original)
     ]
     ours = semantic_loss(*map(torch.tensor, (original, similar, opposite)), temperature=0.05)
@@ -55,9 +51,7 @@ def test_each_example_is_used_once(schedule, triples, sentences, phases):
 
 
 def test_batches_are_grouped_by_length():
-    batches = [
-        [LENGTHS[index] for index in step.sentences] for step in plan_cycles([], LENGTHS, 2, 16, "mlm", 0)
-    ]
+    batches = [[LENGTHS[index] for index in step.sentences] for step in plan_cycles([], LENGTHS, 2, 16, "mlm", 0)]
     assert sum(max(batch) * len(batch) for batch in batches) < 1.1 * sum(LENGTHS)
 
 

@@ -58,14 +58,14 @@ def test_users_text_stays_text(tmp_path, capsys):
 def test_ten_thousand_rows_are_paged_and_searchable(tmp_path):
     page = quick_attack([f"a good film, number {number}" for number in range(10_000)]).path / "report.html"
     assert rendered(page, tmp_path).count("<ins") == 50
-    search = 'const box = document.getElementById("search"); box.value = "NUMBER 999"; box.dispatchEvent(new Event("input"))'
+    search = (
+        'const box = document.getElementById("search"); box.value = "NUMBER 999"; box.dispatchEvent(new Event("input"))'
+    )
     assert "11 of 10000 rows" in rendered(page, tmp_path, search)
 
 
 def test_runs_side_by_side(tmp_path):
-    runs = [
-        quick_attack(out=tmp_path / name, budget=budget).path for name, budget in (("long", 75), ("short", 5))
-    ]
+    runs = [quick_attack(out=tmp_path / name, budget=budget).path for name, budget in (("long", 75), ("short", 5))]
     assert run_main(main, "compare", *runs, "--out", tmp_path / "both.html") == 0
     page = (tmp_path / "both.html").read_text()
     assert page.count("<polyline") == 2 and "-25.0 (" in page

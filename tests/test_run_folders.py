@@ -151,9 +151,7 @@ def test_import_and_help_load_nothing_heavy():
         "assert not {'torch', 'tensorflow', 'nltk', 'httpx'} & set(sys.modules)"
     )
     assert (
-        subprocess.run(
-            [sys.executable, "-c", code], env={"HOME": "/nonexistent"}, cwd=ROOT, check=False
-        ).returncode
+        subprocess.run([sys.executable, "-c", code], env={"HOME": "/nonexistent"}, cwd=ROOT, check=False).returncode
         == 0
     )
 

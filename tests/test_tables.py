@@ -79,9 +79,7 @@ def test_an_ambiguous_file_names_the_cause(tmp_path, content, message):
 def test_a_data_set_shaped_like_the_hubs(tmp_path, monkeypatch):
     columns = {"premise": ["a", "b", "c"], "hypothesis": ["d", "e", "f"], "label": [2, -1, 0]}
     names = datasets.ClassLabel(names=["entailment", "neutral", "contradiction"])
-    datasets.Dataset.from_dict(columns).cast_column("label", names).to_parquet(
-        tmp_path / "snli" / "test.parquet"
-    )
+    datasets.Dataset.from_dict(columns).cast_column("label", names).to_parquet(tmp_path / "snli" / "test.parquet")
     assert [row.label for row in load_examples(tmp_path / "snli").rows] == [
         "contradiction",
         None,

@@ -65,10 +65,7 @@ def test_a_triple_replaces_the_same_fifth_of_the_content_words_in_both_copies():
     assert changed[0] == changed[1]
     assert len(changed[0]) == 2
     for index in changed[0]:
-        assert (
-            triple.opposite.split()[index].strip(".")
-            in relatives(sentence.split()[index].strip(".")).antonyms
-        )
+        assert triple.opposite.split()[index].strip(".") in relatives(sentence.split()[index].strip(".")).antonyms
     assert triple == make_triple(sentence, 0.2, seed=0)
     assert len({make_triple(sentence, 0.2, seed) for seed in range(5)}) > 1
 

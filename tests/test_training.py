@@ -43,9 +43,7 @@ def test_training_logs_exports_and_feeds_an_attack(tiny, offline, tmp_path, fami
     kind = transformers.AutoModelForMaskedLM
     saved, exported = (load_pretrained(str(tmp_path / name), kind)[0] for name in ("last.ckpt", "proposer"))
     torch.testing.assert_close(saved.state_dict(), exported.state_dict(), rtol=0, atol=0)
-    assert quick_attack(**offline | {"recipe": "paper", "checkpoint": tmp_path / "last.ckpt"}).metrics[
-        "success"
-    ]
+    assert quick_attack(**offline | {"recipe": "paper", "checkpoint": tmp_path / "last.ckpt"}).metrics["success"]
     with pytest.raises(semdom.SemdomError, match="wrong kind"):
         load_victim(str(tmp_path / "last.ckpt"))
 
@@ -65,9 +63,7 @@ def test_two_processes_optimise_the_same_objective_as_one(tiny, tmp_path):
     # Unclipped, so that a wrong scale of one loss against the other would show.
     common = ["--model.learning_rate=1e-3", "--trainer.gradient_clip_val=0"]
     assert run_main(main, *flags(tiny["bert-no-dropout"], tmp_path / "one", *common)) == 0
-    two = script(
-        "train.py", *flags(tiny["bert-no-dropout"], tmp_path / "two", *common, "--trainer.devices=2")
-    )
+    two = script("train.py", *flags(tiny["bert-no-dropout"], tmp_path / "two", *common, "--trainer.devices=2"))
     assert two.returncode == 0, two.stderr
     assert "cycle 3/3 mlm" in two.stdout and "bundled" in two.stderr and "gave a triple" in two.stderr
     torch.testing.assert_close(weights(tmp_path / "one"), weights(tmp_path / "two"), atol=5e-5, rtol=0)
@@ -120,18 +116,15 @@ def test_shipped_configs_parse(config, capsys):
 @pytest.mark.parametrize("backbone", ["bilstm", "bert", "distilbert"])
 def test_a_classifier_learns_pairs_and_its_checkpoint_is_a_victim(tiny, tmp_path, backbone):
     data = tmp_path / "pairs.csv"
-    data.write_text(
-        "premise,hypothesis,label\n" + "the film,is good,Yes\nthe story,is very bad indeed,No\n" * 30
-    )
+    data.write_text("premise,hypothesis,label\n" + "the film,is good,Yes\nthe film,is dull,No\n" * 30)
     more = [
         f"--model.backbone={tiny.get(backbone, backbone)}",
-        "--model.learning_rate=1e-2",
+        "--model.learning_rate=3e-3",
+        "--data.epochs=12",
         "--data.batch_size=8",
     ]
     assert (
-        run_main(
-            main, "--task=classifier", f"--data.train={data}", f"--trainer.default_root_dir={tmp_path}", *more
-        )
+        run_main(main, "--task=classifier", f"--data.train={data}", f"--trainer.default_root_dir={tmp_path}", *more)
         == 0
     )
     assert float(logged(tmp_path)[-1]["held_out_accuracy"]) == 1
@@ -147,7 +140,6 @@ def test_a_bilstm_starts_from_glove_and_ignores_padding(tmp_path):
     assert model.embedding.weight[tokenizer.get_vocab()["film"]].tolist() == [0.5, -1, 2]
     texts = ["a good film", "the acting is great and the story is funny"]
     alone, padded = (
-        model.eval()(**tokenizer(some, padding=True, return_tensors="pt")).logits[0]
-        for some in (texts[:1], texts)
+        model.eval()(**tokenizer(some, padding=True, return_tensors="pt")).logits[0] for some in (texts[:1], texts)
     )
     torch.testing.assert_close(alone, padded)

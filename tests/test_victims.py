@@ -85,9 +85,7 @@ def test_minus_one_is_unlabelled():
 @pytest.mark.parametrize("model", [LogisticRegression(), LinearSVC()])
 def test_a_scikit_learn_pipeline_whose_classes_are_signs(model):
     pipeline = make_pipeline(CountVectorizer(), model).fit(["good film", "fine film"] * 3, [1, -1] * 3)
-    run = quick_attack(
-        [{"text": "good film", "label": 1}, {"text": "fine film", "label": -1}], victim=pipeline
-    )
+    run = quick_attack([{"text": "good film", "label": 1}, {"text": "fine film", "label": -1}], victim=pipeline)
     assert run.metrics["unlabelled"] == 0
     assert pipeline.predict(run.successes()[0]["adversarial"]).tolist() == [-1]
 
@@ -98,8 +96,7 @@ def test_a_transformer_answers_the_same_however_it_is_given(tiny):
     pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
     pairs = [("a good film", "it is bad"), ("the end", "a long and dull story")]
     expected = [
-        {each["label"]: each["score"] for each in pipeline({"text": a, "text_pair": b}, top_k=None)}
-        for a, b in pairs
+        {each["label"]: each["score"] for each in pipeline({"text": a, "text_pair": b}, top_k=None)} for a, b in pairs
     ]
 
     class Wrapper:  # the shape of TextAttack's ModelWrapper

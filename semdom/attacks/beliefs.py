@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import log_expit
 
 from semdom.attacks.case import Case, Swaps
+from semdom.attacks.guard import MAX_DROP
 from semdom.attacks.pool import Option
 
 # A set of options, by their numbers.
@@ -14,8 +15,8 @@ _DROP_VARIANCE = 2.5**2
 
 
 class Beliefs:
-    def __init__(self, case: Case, options: Sequence[Option], max_drop: float) -> None:
-        self.swaps, self.max_drop = [option.swap for option in options], max_drop
+    def __init__(self, case: Case, options: Sequence[Option]) -> None:
+        self.swaps = [option.swap for option in options]
         _, meaning, drop, effect, spread = zip(*options, strict=True)
         self.meaning, self.drop = np.array(meaning, float), np.array(drop, float)
         self.prior_effect, self.prior_spread = np.array(effect, float), np.array(spread, float)
@@ -27,11 +28,14 @@ class Beliefs:
     def as_swaps(self, choice: Choice) -> Swaps:
         return tuple(sorted(self.swaps[index] for index in choice))
 
+    def membership(self, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+        """For each swap: whether it is in the choice, and whether its site is."""
+        members = np.isin(np.arange(len(self.swaps)), list(choice))
+        return members.astype(float), np.isin(self.site, self.site[members])
+
     def by_sentence(self, choice: Choice) -> list[Choice]:
         sentences = sorted({self.sentence[index] for index in choice})
-        return [
-            frozenset(index for index in choice if self.sentence[index] == number) for number in sentences
-        ]
+        return [frozenset(index for index in choice if self.sentence[index] == number) for number in sentences]
 
     def hoped_effects(self, optimism: float, trust: float) -> np.ndarray:
         """A tried swap's effect as measured. For the rest, the prior, corrected by their site's tried swaps."""
@@ -45,20 +49,16 @@ class Beliefs:
 
     def _log_natural(self, drop: np.ndarray, variance: np.ndarray) -> np.ndarray:
         # The guard's model is only one opinion, hence the variance that never goes.
-        return log_expit(1.7 * (self.max_drop - drop) / np.sqrt(variance + 2.0))
+        return log_expit(1.7 * (MAX_DROP - drop) / np.sqrt(variance + 2.0))
 
-    def log_sound(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For choices given as a 0/1 matrix: the log chance that each is sound, and that with each swap added."""
+    def log_sound(self, members: np.ndarray) -> np.ndarray:
+        """For choices given as a 0/1 matrix, the log chance that each is sound with each swap added."""
         in_sentence = np.eye(self.sentence.max() + 1)[self.sentence]
-        drops, variances = (
-            members @ (in_sentence * column[:, None]) for column in (self.drop, self.drop_variance)
-        )
+        drops, variances = (members @ (in_sentence * column[:, None]) for column in (self.drop, self.drop_variance))
         natural, log_meaning = self._log_natural(drops, variances), np.log(self.meaning)
         alone = members @ log_meaning + natural.sum(axis=1)
-        added = self._log_natural(
-            drops[:, self.sentence] + self.drop, variances[:, self.sentence] + self.drop_variance
-        )
-        return alone, alone[:, None] + log_meaning + added - natural[:, self.sentence]
+        added = self._log_natural(drops[:, self.sentence] + self.drop, variances[:, self.sentence] + self.drop_variance)
+        return alone[:, None] + log_meaning + added - natural[:, self.sentence]
 
     def learn_drop(self, choice: Choice, drop: float) -> None:
         """Share the error of the estimate among the swaps, most to those least known."""

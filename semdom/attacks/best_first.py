@@ -24,8 +24,6 @@ class BestFirst:
     guard: Guard | None = None
     constraints: Sequence[Constraint] = ()
     prune: bool = True
-    # Nats of log-probability that a sentence may lose.
-    max_drop: float = 7.5
     # How many nats of the chance of being sound the whole way to a success is worth.
     greed: float = 6.0
     optimism: float = 1.0
@@ -39,14 +37,15 @@ class BestFirst:
     # Chances of being sound: the least that is reported, and the one that ends the search.
     acceptable: float = 0.3
     good_enough: float = 0.7
-    beam: int = 12
+    # Give up on a row that has not come this far after this many queries.
+    patience: tuple[int, float] = (30, 0.3)
 
     def __call__(self, case: Case) -> Step[Swaps | None]:
         options = yield from self.pool(case, (yield from important_sites(case)))
         options = [option for option in options if case.allows((option.swap,))]
         if not options:
             return None
-        return (yield from _Frontier(self, case, Beliefs(case, options, self.max_drop)).search())
+        return (yield from _Frontier(self, case, Beliefs(case, options)).search())
 
 
 class _Frontier:
@@ -66,37 +65,32 @@ class _Frontier:
         plan = self.plan
         while self.case.ledger.left and (step := self._next_step()):
             node, option = step
-            if (
-                plan.guard
-                and self.progress[node] - self.checked_at[node] > plan.check_after
-                and self.case.has_scores
-            ):
+            if plan.guard and self.progress[node] - self.checked_at[node] > plan.check_after and self.case.has_scores:
                 self.checked_at[node] = self.progress[node]
                 yield from self._check(self.sets[node])
             else:
                 yield from self._try(node, option)
             if self.best and self.best[0] >= plan.good_enough:
                 break
+            if len(self.seen) > plan.patience[0] and max(self.progress) < plan.patience[1] and not self.best:
+                break
             if len(self.checked) >= plan.max_checks * (self.beliefs.sentence.max() + 1):
                 break
         return self.beliefs.as_swaps(self.best[1]) if self.best else None
 
     def _keep(self, choice: Choice, progress: float, checked_at: float) -> None:
-        members = np.zeros(len(self.beliefs.swaps))
-        members[list(choice)] = 1
+        members, taken = self.beliefs.membership(choice)
         self.sets.append(choice)
         self.progress.append(progress)
         self.checked_at.append(checked_at)
         self.members = np.vstack([self.members, members])
-        self.closed = np.vstack([self.closed, np.isin(self.beliefs.site, self.beliefs.site[list(choice)])])
+        self.closed = np.vstack([self.closed, taken])
 
     def _next_step(self) -> tuple[int, int] | None:
         plan, progress = self.plan, np.array(self.progress)
-        _, log_sound = self.beliefs.log_sound(self.members)
+        log_sound = self.beliefs.log_sound(self.members)
         reach = progress[:, None] + self.beliefs.hoped_effects(plan.optimism, plan.trust)
-        scores = np.where(
-            self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach
-        )
+        scores = np.where(self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach)
         scores[log_sound < math.log(0.03)] = -np.inf
         node, option = np.unravel_index(scores.argmax(), scores.shape)
         return (int(node), int(option)) if scores[node, option] > plan.give_up else None
@@ -114,9 +108,7 @@ class _Frontier:
             return
         self.seen.add(choice)
         if not (
-            yield from apply_constraints(
-                self.plan.constraints, case, beliefs.as_swaps(parent), [beliefs.swaps[option]]
-            )
+            yield from apply_constraints(self.plan.constraints, case, beliefs.as_swaps(parent), [beliefs.swaps[option]])
         ):
             return
         (outcome,) = yield from case.attempt([beliefs.as_swaps(choice)])
@@ -169,5 +161,5 @@ class _Frontier:
                 self.checked[part] = 0.0
                 if drop is not None:
                     self.beliefs.learn_drop(part, drop)
-                    self.checked[part] = meaning / (1 + math.exp(min(30.0, drop - self.plan.max_drop)))
+                    self.checked[part] = meaning * self.plan.guard.natural(drop)
         return min(self.checked[part] for part in parts)

@@ -44,11 +44,10 @@ def _passages(text: str, words: Sequence[Word]) -> list[Span]:
     if len(words) <= CONTEXT_WORDS:
         return [Span(0, len(text))]
     # A text without full stops is cut between words.
-    starts, spans = [word.start for word in words], []
+    starts = [word.start for word in words]
+    spans: list[Span] = []
     for start, end in find_sentences(text):
-        cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][
-            2 * CONTEXT_WORDS :: 2 * CONTEXT_WORDS
-        ]
+        cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][2 * CONTEXT_WORDS :: 2 * CONTEXT_WORDS]
         spans += map(Span, [start, *cuts], [*cuts, end])
     return spans
 
@@ -81,18 +80,20 @@ class Case:
 
     @cached_property
     def sites(self) -> list[Site]:
+        """The words that may be replaced, without stop words."""
+        return [site for site in self.all_sites if site.word.text.lower() not in STOP_WORDS]
+
+    @cached_property
+    def all_sites(self) -> list[Site]:
         sites = []
         for field in self.limits.fields:
             fenced = [
-                match.span()
-                for pattern in self.limits.protected
-                for match in pattern.finditer(self.fields[field])
+                match.span() for pattern in self.limits.protected for match in pattern.finditer(self.fields[field])
             ]
             sites += [
                 Site(field, number, word)
                 for number, word in enumerate(self.words[field])
                 if word.is_plain
-                and word.text.lower() not in STOP_WORDS
                 and word.end <= self.visible[field]
                 and not any(start < word.end and word.start < end for start, end in fenced)
             ]
@@ -124,14 +125,11 @@ class Case:
 
     def _applied(self, edits: Sequence[Edit]) -> Fields:
         return tuple(
-            apply_edits(text, [edit for edit in edits if edit.field == field])
-            for field, text in enumerate(self.fields)
+            apply_edits(text, [edit for edit in edits if edit.field == field]) for field, text in enumerate(self.fields)
         )
 
     def passage(self, field: int, span: Span, swaps: Swaps = ()) -> str:
-        return apply_edits(
-            self.fields[field], [edit for edit in self.edits(swaps) if edit.field == field], *span
-        )
+        return apply_edits(self.fields[field], [edit for edit in self.edits(swaps) if edit.field == field], *span)
 
     def window(self, site: Site, size: int) -> Span:
         """The span of `size` words around a site; at either end of the text it reaches the edge."""
@@ -152,9 +150,7 @@ class Case:
         text = self.fields[field]
         before, after = text[: span.start], text[span.end :]
         changed = (
-            before + filler + after
-            if filler
-            else (before.removesuffix(" ") + after if before else after.lstrip(" "))
+            before + filler + after if filler else (before.removesuffix(" ") + after if before else after.lstrip(" "))
         )
         return (*self.fields[:field], changed, *self.fields[field + 1 :])
 

@@ -54,17 +54,13 @@ class Similar:
         texts = [case.passage(site.field, span, version) for version in versions]
         reference, *vectors = yield Request(self.encoder.embed, texts)
         cosines = {swap: float(reference @ vector) for swap, vector in zip(options, vectors, strict=True)}
-        return sorted(
-            (swap for swap in options if cosines[swap] >= self.threshold), key=lambda swap: -cosines[swap]
-        )
+        return sorted((swap for swap in options if cosines[swap] >= self.threshold), key=lambda swap: -cosines[swap])
 
 
 def apply_constraints(
     constraints: Sequence[Constraint], case: Case, swaps: Swaps, options: Sequence[Swap]
 ) -> Step[Sequence[Swap]]:
-    options = [
-        swap for swap in options if swap.new != swap.site.word.text.lower() and case.allows((*swaps, swap))
-    ]
+    options = [swap for swap in options if swap.new != swap.site.word.text.lower() and case.allows((*swaps, swap))]
     for constraint in constraints:
         options = yield from constraint(case, swaps, options)
     return options

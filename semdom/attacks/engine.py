@@ -130,9 +130,7 @@ class Engine:
                 return
         else:
             for job in jobs:
-                job.ledger.answers.update(
-                    zip(job.unanswered, islice(answers, len(job.unanswered)), strict=True)
-                )
+                job.ledger.answers.update(zip(job.unanswered, islice(answers, len(job.unanswered)), strict=True))
                 self._advance(job, self._known_answers(job))
             return
         # Halving finds the row that the victim chokes on, and spares those batched with it.

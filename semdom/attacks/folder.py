@@ -25,9 +25,7 @@ def _whole_lines(path: Path) -> Iterator[tuple[int, Row]]:
                     yield offset, json.loads(line)
             except ValueError as error:
                 if line.endswith(b"\n"):
-                    raise SemdomError(
-                        f"Line {number} of {path} is damaged. Delete it to redo that row."
-                    ) from error
+                    raise SemdomError(f"Line {number} of {path} is damaged. Delete it to redo that row.") from error
             offset += len(line)
 
 
@@ -45,9 +43,7 @@ class RunFolder:
     def read(self, path: Path) -> dict[str, Any]:
         content = read_json(path)
         if content.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-            raise SemdomError(
-                f"{self.path} has run format {content['format_version']}. Upgrade semdom to read it."
-            )
+            raise SemdomError(f"{self.path} has run format {content['format_version']}. Upgrade semdom to read it.")
         return content
 
     def summary(self) -> dict[str, Any]:
@@ -56,9 +52,7 @@ class RunFolder:
         return self.read(self.summary_file)
 
     def _parts(self) -> list[Path]:
-        return [
-            path for path in (self.results, *sorted(self.path.glob("results.rank-*.jsonl"))) if path.exists()
-        ]
+        return [path for path in (self.results, *sorted(self.path.glob("results.rank-*.jsonl"))) if path.exists()]
 
     def rows(self) -> Iterator[Row]:
         return (row for _, row in _whole_lines(self.results))

@@ -24,9 +24,7 @@ class Greedy:
         confidence = case.start.confidence
         for site in (yield from self.ranking(case)):
             words = yield from self.candidates(case, site, swaps)
-            options = yield from apply_constraints(
-                self.constraints, case, swaps, [Swap(site, word) for word in words]
-            )
+            options = yield from apply_constraints(self.constraints, case, swaps, [Swap(site, word) for word in words])
             attempts = [(*swaps, swap) for swap in options]
             for attempt, outcome in zip(attempts, (yield from case.attempt(attempts)), strict=False):
                 if outcome.success:

@@ -10,6 +10,9 @@ from semdom.datamodules.presets import INFERENCE
 from semdom.models.entailment import Entailment
 from semdom.models.fluency import Fluency
 
+# Nats of log-probability that a sentence may lose.
+MAX_DROP = 7.0
+
 
 class Check(NamedTuple):
     meaning: float
@@ -21,7 +24,6 @@ class Check(NamedTuple):
 class Guard:
     entailment: Entailment
     fluency: Fluency
-    both_ways: bool = True
     # An inference model is sure of nearly anything that looks like its premise; this much log odds is a coin toss.
     leniency: float = 2.0
 
@@ -39,15 +41,12 @@ class Guard:
         before, after = yield from case.recall(self.fluency.log_prob, [old, new])
         return Check(kept, before - after)
 
+    def natural(self, drop: float) -> float:
+        return 1 / (1 + math.exp(min(30.0, drop - MAX_DROP)))
+
     def label(self, case: Case, swaps: Swaps) -> Step[float]:
-        """The chance that the edited input still has its label."""
+        """The chance that the edited input still has its label, where the task is the guard's own."""
         if len(case.fields) == 2 and case.goal.label in INFERENCE:
             (answer,) = yield Request(self.entailment.infer, [case.render(swaps)])
             return answer.get(case.goal.label, 1.0)
-        if not self.both_ways:
-            return 1.0
-        # Where no model knows the task, the edited text must at least not contradict the original.
-        passages = {(swap.site.field, case.sentence(swap.site)) for swap in swaps}
-        pairs = [(case.passage(*passage, swaps), case.passage(*passage)) for passage in sorted(passages)]
-        answers = yield from case.recall(self.entailment.infer, pairs)
-        return min(answer["entailment"] + 0.5 * answer.get("neutral", 0.0) for answer in answers)
+        return 1.0

@@ -25,18 +25,14 @@ def read_examples(data: Any, settings: AttackSettings) -> Examples:
     rows = sample(examples.rows, settings.n, settings.seed)
     for row in rows:
         if (length := sum(map(len, row.fields))) > MAX_CHARACTERS:
-            raise SemdomError(
-                f"Data row {row.id + 1} has {length:,} characters; the limit is {MAX_CHARACTERS:,}."
-            )
+            raise SemdomError(f"Data row {row.id + 1} has {length:,} characters; the limit is {MAX_CHARACTERS:,}.")
     return examples._replace(rows=rows)
 
 
 def read_limits(settings: AttackSettings, text_columns: list[str]) -> Limits:
     editable = [normal_name(name) for name in settings.edit_columns] or text_columns[-1:]
     if unknown := [name for name in editable if name not in text_columns]:
-        raise SemdomError(
-            f"--edit-columns names {unknown[0]!r}, but the texts are in {', '.join(text_columns)}."
-        )
+        raise SemdomError(f"--edit-columns names {unknown[0]!r}, but the texts are in {', '.join(text_columns)}.")
     fields = [index for index, name in enumerate(text_columns) if name in editable]
     return Limits(fields, settings.protected_patterns(), settings.max_edits)
 

@@ -14,7 +14,9 @@ from semdom.errors import SemdomError, first_line
 from semdom.files import cache_folder, replacing
 from semdom.text.words import is_plain
 
-VECTORS_URL = "https://raw.githubusercontent.com/nmrksic/counter-fitting/master/word_vectors/counter-fitted-vectors.txt.zip"
+VECTORS_URL = (
+    "https://raw.githubusercontent.com/nmrksic/counter-fitting/master/word_vectors/counter-fitted-vectors.txt.zip"
+)
 _COUNT = 50
 _MIN_COSINE = 0.5
 

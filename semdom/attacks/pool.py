@@ -13,6 +13,7 @@ from semdom.attacks.engine import Request, Step
 from semdom.models.proposer import Slot
 from semdom.models.ranker import RankedSubstitutes
 from semdom.models.shortlist import Shortlister, is_replaceable
+from semdom.text.function_words import STAND_INS, STOP_WORDS
 from semdom.text.inflection import is_common_word
 from semdom.text.relations import relatives
 from semdom.text.words import Span
@@ -36,17 +37,15 @@ class Prior:
     """Guesses a swap's effect before any query, from how near its two words lie to the labels' names."""
 
     words: Shortlister
-    lean: float = 0.6
-    base: float = 0.08
-    loaded: float = 0.5
+    lean: float = 0.3
+    base: float = 0.12
+    loaded: float = 0.1
     shared: float = 0.1
 
     def direction(self, case: Case) -> Step[np.ndarray]:
         goal = case.goal
         rivals = [goal.target] if goal.target else [name for name in case.classes if name != goal.label]
-        own, *others = yield Request(
-            self.words.embed, [name.replace("_", " ") for name in (goal.label, *rivals)]
-        )
+        own, *others = yield Request(self.words.embed, [name.replace("_", " ") for name in (goal.label, *rivals)])
         # Numbers say nothing, and a pair's label is about a relation, not about words.
         if not others or goal.label.isdigit() or len(case.fields) > 1:
             return np.zeros_like(own)
@@ -56,15 +55,8 @@ class Prior:
     def estimate(
         self, case: Case, site: Site, direction: np.ndarray, old: np.ndarray, new: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        others = (
-            word.text.lower()
-            for field, words in enumerate(case.words)
-            if field != site.field
-            for word in words
-        )
-        spread = (
-            self.base + self.loaded * abs(old @ direction) + self.shared * (site.word.text.lower() in others)
-        )
+        others = (word.text.lower() for field, words in enumerate(case.words) if field != site.field for word in words)
+        spread = self.base + self.loaded * abs(old @ direction) + self.shared * (site.word.text.lower() in others)
         return self.lean * ((old - new) @ direction), spread * (1.5 - new @ old)
 
 
@@ -77,8 +69,7 @@ def _is_name(case: Case, site: Site) -> bool:
     peers = [other.text for other in case.words[site.field] if sentence.start <= other.start < sentence.end]
     inside = case.fields[site.field][sentence.start : word.start].strip(" \"'“‘(")
     is_headline = (
-        not any(other.islower() and len(other) > 4 for other in peers)
-        and sum(map(str.istitle, peers)) > len(peers) / 2
+        not any(other.islower() and len(other) > 4 for other in peers) and sum(map(str.istitle, peers)) > len(peers) / 2
     )
     return bool(inside) and word.text[0].isupper() and not word.text.isupper() and not is_headline
 
@@ -91,28 +82,40 @@ class RankedPool:
     prior: Prior
     min_meaning: float = 0.3
     # Outside WordNet's synonyms, the least cosine between the two words; the ranker alone lets oddities in.
-    min_cosine: float = 0.35
+    min_cosine: float = 0.3
     max_drop: float = 9.0
     per_site: int = 24
+    # The ranker predicts entailment both ways, which is stricter than keeping the meaning.
+    temper: float = 0.6
+    stand_ins: bool = True
 
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
-        sites = [
-            site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)
+        # The guard judges these; the numbers are only a start.
+        options = [
+            Option(Swap(site, word), 0.8, 3.5, 0.0, self.prior.base)
+            for site in (sites if self.stand_ins else ())
+            for word in STAND_INS.get(site.word.text.lower(), ())
         ]
+        sites = [site for site in sites if site.word.text.lower() not in STAND_INS]
+        sites = [site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)]
         direction = yield from self.prior.direction(case)
         found = yield Request(self.substitutes, [_slot(case, site, case.sentence(site)) for site in sites])
-        options = []
         for site, ranked in zip(sites, found, strict=True):
             meaning = 1 / (1 + np.exp(-ranked.meaning))
-            effects, spreads = self.prior.estimate(
-                case, site, direction, ranked.old_vector, ranked.new_vectors
-            )
+            effects, spreads = self.prior.estimate(case, site, direction, ranked.old_vector, ranked.new_vectors)
             synonyms = relatives(site.word.text.lower()).synonyms
             close = (ranked.new_vectors @ ranked.old_vector >= self.min_cosine) | np.isin(ranked.words, list(synonyms))
+            close &= ~np.isin(ranked.words, site.word.text.lower().split("-"))
             usable = np.flatnonzero(close & (meaning >= self.min_meaning) & (ranked.drop <= self.max_drop))
             for i in sorted(usable, key=lambda i: 0.1 * ranked.drop[i] - np.log(meaning[i]))[: self.per_site]:
                 options.append(
-                    Option(Swap(site, ranked.words[i]), meaning[i], ranked.drop[i], effects[i], spreads[i])
+                    Option(
+                        Swap(site, ranked.words[i]),
+                        meaning[i] ** self.temper,
+                        ranked.drop[i],
+                        effects[i],
+                        spreads[i],
+                    )
                 )
         return options
 
@@ -132,15 +135,13 @@ class PlainPool:
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
         direction = yield from self.prior.direction(case)
         options = []
-        for site in sites:
+        for site in (site for site in sites if site.word.text.lower() not in STOP_WORDS):
             words = yield from self.candidates(case, site, ())
             swaps = yield from apply_constraints((), case, (), [Swap(site, word) for word in words])
             if swaps:
                 old, *new = yield Request(
                     self.prior.words.embed, [site.word.text.lower(), *(swap.new for swap in swaps)]
                 )
-                estimates = zip(
-                    swaps, *self.prior.estimate(case, site, direction, old, np.stack(new)), strict=True
-                )
+                estimates = zip(swaps, *self.prior.estimate(case, site, direction, old, np.stack(new)), strict=True)
                 options += [Option(swap, 1.0, 0.0, effect, spread) for swap, effect, spread in estimates]
         return options

@@ -43,9 +43,7 @@ def by_weighted_saliency(candidates: Candidates) -> Ranking:
             words = yield from candidates(case, site, ())
             options = yield from apply_constraints((), case, (), [Swap(site, word) for word in words])
             outcomes = yield from case.attempt([(swap,) for swap in options])
-            drops.append(
-                max((case.start.confidence - outcome.confidence for outcome in outcomes), default=0.0)
-            )
-        return _descending(case.sites, weights * drops)
+            drops.append(max((case.start.confidence - outcome.confidence for outcome in outcomes), default=0.0))
+        return _descending(case.sites, (weights * drops).tolist())
 
     return ranking

@@ -45,9 +45,7 @@ def pwws(tools: Toolkit) -> Greedy:
 
 def textfooler(tools: Toolkit) -> Greedy:
     neighbours = from_table(load_neighbours(tools.settings.neighbours))
-    similar = Similar(
-        tools.encoder(), tools.settings.min_similarity, window=15, skip_short_texts=True, stepwise=True
-    )
+    similar = Similar(tools.encoder(), tools.settings.min_similarity, window=15, skip_short_texts=True, stepwise=True)
     return Greedy(by_deletion, neighbours, [same_part_of_speech(nouns_match_verbs=True), similar])
 
 
@@ -78,7 +76,5 @@ def find_recipe(recipe: Any) -> Recipe:
     if is_reference(recipe):
         return load_object(recipe)
     if recipe not in RECIPES:
-        raise SemdomError(
-            f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}, or give file.py:name."
-        )
+        raise SemdomError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}, or give file.py:name.")
     return RECIPES[recipe]

@@ -36,7 +36,7 @@ Watcher = Callable[[Iterator[Row], int, int], Iterator[Row]]
 
 class Shard(NamedTuple):
     rank: int = 0
-    count: int = 1
+    ranks: int = 1
     local_rank: int = 0
 
     def device(self) -> torch.device:
@@ -53,9 +53,7 @@ def _stamp(source: Any) -> str | None:
 
 
 class Runner:
-    def __init__(
-        self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard
-    ) -> None:
+    def __init__(self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard) -> None:
         preset = PRESETS.get(data) if isinstance(data, str) else None
         budget = settings.budget or (preset.budget if preset else DEFAULT_BUDGET)
         self.settings = dataclasses.replace(settings, budget=budget)
@@ -81,13 +79,11 @@ class Runner:
         with exclusive(folder.path, f".lock-{shard.rank}" if shard.rank else ".lock"):
             with folder.mutex():
                 saved, done = self._saved_state(), folder.finished_ids()
-            mine = self.rows[shard.rank :: shard.count]
+            mine = self.rows[shard.rank :: shard.ranks]
             if pending := [row for row in mine if row.id not in done]:
                 self._attack(pending, saved, lambda rows: watch(rows, len(mine), len(mine) - len(pending)))
             with folder.mutex():
-                if len(folder.finished_ids()) == len(self.rows) and (
-                    pending or not folder.summary_file.exists()
-                ):
+                if len(folder.finished_ids()) == len(self.rows) and (pending or not folder.summary_file.exists()):
                     folder.merge()
                     conclude(folder, folder.read(folder.settings_file) | slowest_rank(folder.path))
 
@@ -108,9 +104,7 @@ class Runner:
         tools = Toolkit(self.settings, device)
         search = self.recipe(tools)
         models = {
-            role: model.runner
-            for role, model in {"victim": victim, **tools.loaded}.items()
-            if hasattr(model, "runner")
+            role: model.runner for role, model in {"victim": victim, **tools.loaded}.items() if hasattr(model, "runner")
         }
         penn_tag("load")  # the lexicon is a model too
         clock = Clock(self.folder.path, self.shard.rank, models)
@@ -140,15 +134,14 @@ class Runner:
                 clock.save(every=2.0)
         clock.save()
 
-    def _begin(
-        self, victim: Any, search: Any, models: dict[str, Any]
-    ) -> tuple[dict[str, Any], dict[int, Answer]]:
+    def _begin(self, victim: Any, search: Any, models: dict[str, Any]) -> tuple[dict[str, Any], dict[int, Answer]]:
         """Check the labels on the victim's first answers, and only then claim the folder."""
         known = first_answers(victim, self.rows)
         scores = gives_scores(list(known.values()))
         if getattr(search, "needs_scores", False) and not scores:
             raise SemdomError(
-                f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. Use --recipe semdom."
+                f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. "
+                "Use --recipe semdom."
             )
         probes = [(row.label, known[row.id]) for row in self.rows if row.id in known]
         data_labels = {row.label for row in self.rows if row.label is not None}
@@ -158,12 +151,8 @@ class Runner:
             *(name for answer in known.values() for name in labels.rename(answer)),
         }
         target = self.settings.target
-        if target is not None and output_name(target) not in classes | set(
-            map(output_name, self.settings.labels)
-        ):
-            raise SemdomError(
-                f"--target {target!r} is not a label: {', '.join(sorted(filter(None, classes)))}."
-            )
+        if target is not None and output_name(target) not in classes | set(map(output_name, self.settings.labels)):
+            raise SemdomError(f"--target {target!r} is not a label: {', '.join(sorted(filter(None, classes)))}.")
         state = {
             "format_version": FORMAT_VERSION,
             "settings": self.record,
@@ -171,11 +160,8 @@ class Runner:
             "classes": sorted(filter(None, classes)),
             "gives_scores": scores,
             "columns": self.text_columns,
-            "versions": {"semdom": semdom.__version__}
-            | {name: version(name) for name in ("torch", "transformers")},
-            "models": {
-                role: {"source": model.source, "revision": model.revision} for role, model in models.items()
-            },
+            "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},
+            "models": {role: {"source": model.source, "revision": model.revision} for role, model in models.items()},
         }
         with self.folder.mutex():
             write_json(self.folder.settings_file, state)
@@ -192,6 +178,7 @@ def _unless_victim_is_down(rows: Iterator[Row]) -> Iterator[Row]:
             errors = []
         elif len(errors) >= _ERRORS_IN_A_ROW:
             raise VictimUnavailable(
-                f"The victim failed on {len(errors)} rows in a row ({row['reason']}). Run the same command again to resume."
+                f"The victim failed on {len(errors)} rows in a row ({row['reason']}). "
+                "Run the same command again to resume."
             )
     yield from errors

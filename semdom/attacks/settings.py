@@ -18,9 +18,7 @@ def _setting(help: str, default: Any = None, **flag: Any) -> Any:
 @dataclass(frozen=True)
 class AttackSettings:
     recipe: Any = _setting("semdom, paper, pwws, textfooler, bae, bert-attack, or file.py:name", "semdom")
-    checkpoint: str | None = _setting(
-        "the proposer: a .ckpt, an exported folder or a masked language model's id"
-    )
+    checkpoint: str | None = _setting("the proposer: a .ckpt, an exported folder or a masked language model's id")
     budget: int | None = _setting("the most queries for one row (default: 75; 300 for imdb)", type=int)
     n: int | None = _setting("attack a seeded sample of this many rows (default: every row)", type=int)
     seed: int = _setting("fixes the sample", 0, type=int)
@@ -28,19 +26,13 @@ class AttackSettings:
     label_column: str | None = _setting("the label column, or 'none' to attack the victim's own predictions")
     split: str | None = _setting("the split of a Hub or named data set")
     data_dir: str | None = _setting("a folder with local copies of the named data sets")
-    labels: tuple[str, ...] = _setting(
-        "the victim's outputs in order, or OUTPUT=LABEL pairs", (), commas=True
-    )
+    labels: tuple[str, ...] = _setting("the victim's outputs in order, or OUTPUT=LABEL pairs", (), commas=True)
     target: str | None = _setting("succeed only when the victim answers with this label")
     edit_columns: tuple[str, ...] = _setting(
         "which of a pair's columns may change (default: the last)", (), commas=True
     )
-    protect: tuple[str, ...] = _setting(
-        "words or phrases that never change, with commas between", (), commas=True
-    )
-    protect_pattern: tuple[str, ...] = _setting(
-        "a regular expression whose matches never change", (), repeat=True
-    )
+    protect: tuple[str, ...] = _setting("words or phrases that never change, with commas between", (), commas=True)
+    protect_pattern: tuple[str, ...] = _setting("a regular expression whose matches never change", (), repeat=True)
     max_edits: int | None = _setting("the most words changed in one row", type=int)
     encoder: str = _setting("the sentence encoder: a Hub id, a folder, or 'use'", DEFAULT_ENCODER)
     meaning_guard: str = _setting("for semdom: the inference model", "cross-encoder/nli-deberta-v3-small")
@@ -77,6 +69,4 @@ class AttackSettings:
         try:
             return patterns + [re.compile(pattern) for pattern in self.protect_pattern]
         except re.error as error:
-            raise SemdomError(
-                f"--protect-pattern {error.pattern!r} is not a regular expression: {error}"
-            ) from error
+            raise SemdomError(f"--protect-pattern {error.pattern!r} is not a regular expression: {error}") from error

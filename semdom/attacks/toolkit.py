@@ -31,9 +31,7 @@ class Toolkit:
         return self.loaded.get("proposer") or self.keep("proposer", Proposer(source, self.device))
 
     def encoder(self) -> Encoder:
-        return self.loaded.get("encoder") or self.keep(
-            "encoder", load_encoder(self.settings.encoder, self.device)
-        )
+        return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder, self.device))
 
     def shortlister(self) -> Shortlister:
         load_wordnet()

@@ -34,9 +34,7 @@ class Probe(pl.Callback):
         if trainer.global_step == 0:
             self._log(trainer, module, 0)
 
-    def on_train_batch_end(
-        self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, batch_idx: int
-    ) -> None:
+    def on_train_batch_end(self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
         for name, loss in outputs["parts"].items():
             self.losses[name].append(loss)
         done, data = trainer.global_step, module.data
@@ -59,9 +57,7 @@ class Probe(pl.Callback):
         for logger in trainer.loggers:
             logger.log_metrics({self.period_name: period, **values}, step=trainer.global_step)
             logger.save()
-        module.print(
-            f"{self.period_name} {period}:", *(f"{name} {value:.3f} " for name, value in values.items())
-        )
+        module.print(f"{self.period_name} {period}:", *(f"{name} {value:.3f} " for name, value in values.items()))
 
 
 class CycleProbe(Probe):

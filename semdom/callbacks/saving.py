@@ -34,11 +34,7 @@ class SaveLast(Checkpoint):
 
     def on_train_batch_end(self, trainer: pl.Trainer, module: Any, *unused: Any) -> None:
         step = trainer.global_step
-        if (
-            step % self.every_steps == 0
-            or step in (len(module.data.steps), trainer.max_steps)
-            or trainer.should_stop
-        ):
+        if step % self.every_steps == 0 or step in (len(module.data.steps), trainer.max_steps) or trainer.should_stop:
             trainer.save_checkpoint(Path(trainer.default_root_dir) / LAST, weights_only=False)
 
 

@@ -13,17 +13,11 @@ from semdom.cli.common import command, exit_if_above
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description="Find small word swaps that fool a text classifier.")
     parser.add_argument("--victim", required=True, help=flags.VICTIM_HELP)
-    parser.add_argument(
-        "--data", required=True, help="a file, a Hub data set, or mr, imdb, sst2, mnli or snli"
-    )
+    parser.add_argument("--data", required=True, help="a file, a Hub data set, or mr, imdb, sst2, mnli or snli")
     parser.add_argument("--out", required=True, help="the run folder; the same command resumes it")
     flags.add_settings(parser)
-    parser.add_argument(
-        "--devices", type=int, default=1, help="share the rows among this many GPUs or processes"
-    )
-    parser.add_argument(
-        "--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if the ASR is higher"
-    )
+    parser.add_argument("--devices", type=int, default=1, help="share the rows among this many GPUs or processes")
+    parser.add_argument("--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if the ASR is higher")
     flags.add_endpoint_flags(parser)
     return parser
 
@@ -51,9 +45,7 @@ def main() -> None:
 
         victim = flags.read_victim(args.victim, args)
         if shard := _launcher_shard():
-            api.attack_shard(
-                victim, args.data, args.out, checked, api.Shard(*shard), progress=sys.stderr.isatty()
-            )
+            api.attack_shard(victim, args.data, args.out, checked, api.Shard(*shard), progress=sys.stderr.isatty())
             if not (Path(args.out) / "summary.json").exists():
                 return  # the last rank to finish reports
         else:

@@ -31,9 +31,7 @@ def exit_if_above(rate: float | None, limit: float | None, inconclusive: bool) -
     if limit is None:
         return
     if rate is None or (inconclusive and rate <= limit):
-        raise SemdomError(
-            "--fail-above cannot pass: too few rows were really tested, as the notes above say."
-        )
+        raise SemdomError("--fail-above cannot pass: too few rows were really tested, as the notes above say.")
     if rate > limit:
         print(f"{rate:.1%} is above the limit of {limit:.1%}.", file=sys.stderr)
         sys.exit(ABOVE_LIMIT)

@@ -96,9 +96,7 @@ def export(args: Namespace) -> None:
 
 
 def candidates(args: Namespace) -> None:
-    found = top_candidates(
-        args.text, args.word, {source: source for source in args.checkpoint}, max(1, args.top)
-    )
+    found = top_candidates(args.text, args.word, {source: source for source in args.checkpoint}, max(1, args.top))
     print_table(["Proposer", "Candidates"], ([name, ", ".join(words)] for name, words in found.items()))
 
 

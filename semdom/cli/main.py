@@ -26,24 +26,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     for role in ("label", "meaning", "fluency"):
         audit.add_argument(f"--{role}-judge", help="another model's id or folder, or file.py:name")
-    audit.add_argument(
-        "--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if the sound rate is higher"
-    )
+    audit.add_argument("--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if the sound rate is higher")
 
     quality = job("quality", "add Sem, Syn, sentence similarity, BLEU and chrF to a run")
     quality.add_argument("run", type=Path)
     quality.add_argument("--encoder", help="the sentence encoder: a Hub id, a folder, or 'use'")
-    quality.add_argument(
-        "--syn-model", help="the masked language model for Syn, or 'none' (default: RoBERTa)"
-    )
+    quality.add_argument("--syn-model", help="the masked language model for Syn, or 'none' (default: RoBERTa)")
 
     replay = job("replay", "put a run's successes to a new version of the victim")
     replay.add_argument("run", type=Path)
     replay.add_argument("--victim", required=True, help=flags.VICTIM_HELP)
     replay.add_argument("--out", type=Path, help="a CSV file for each example's verdict")
-    replay.add_argument(
-        "--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if more still break it"
-    )
+    replay.add_argument("--fail-above", type=flags.rate, metavar="RATE", help="exit with 3 if more still break it")
     transfer = job("transfer", "measure how often a run's successes fool other victims (Table 4)")
     transfer.add_argument("run", type=Path)
     transfer.add_argument("--victim", required=True, action="append", help="give it once for each victim")
@@ -63,9 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     candidates = job("candidates", "show what several proposers suggest for one word (Table 6)")
     candidates.add_argument("--text", required=True)
     candidates.add_argument("--word", required=True)
-    candidates.add_argument(
-        "--checkpoint", required=True, action="append", help="give it once for each proposer"
-    )
+    candidates.add_argument("--checkpoint", required=True, action="append", help="give it once for each proposer")
     candidates.add_argument("--top", type=int, default=10)
 
     reproduce = job("reproduce", "run a grid of experiments and write the paper's tables and figures")
@@ -73,9 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--out", type=Path, required=True)
     reproduce.add_argument("--data-dir", help="a folder with local copies of the named data sets")
     reproduce.add_argument("--neighbours", help="for textfooler: counter-fitted vectors or a neighbour table")
-    reproduce.add_argument(
-        "--stage", choices=["train", "attack", "measure", "report"], help="do only this stage"
-    )
+    reproduce.add_argument("--stage", choices=["train", "attack", "measure", "report"], help="do only this stage")
 
     sheet = job("sheet", "export a blind, shuffled sheet of examples for people to rate")
     sheet.add_argument("runs", nargs="+", type=Path)

@@ -87,9 +87,7 @@ class TrainingCLI(LightningCLI):
         trainer = super().instantiate_trainer(**overrides)
         if trainer.world_size > 1 and config.strategy in ("auto", "ddp"):
             # L_sem gives the vocabulary head no gradient.
-            trainer = super().instantiate_trainer(
-                **overrides, strategy=DDPStrategy(find_unused_parameters=True)
-            )
+            trainer = super().instantiate_trainer(**overrides, strategy=DDPStrategy(find_unused_parameters=True))
         return trainer
 
 
@@ -123,15 +121,11 @@ def train() -> None:
     trainer, folder = cli.trainer, Path(cli.trainer.default_root_dir)
     cli.datamodule.load(trainer.world_size)
     # A rerun may find its data elsewhere, so the content is compared in place of the path.
-    settings = {
-        f"{group}.{key}": value for group in ("model", "data") for key, value in cli.config[group].items()
-    }
+    settings = {f"{group}.{key}": value for group in ("model", "data") for key, value in cli.config[group].items()}
     settings = {key: value for key, value in settings.items() if key not in _LOCATIONS}
     settings |= {"task": cli.config.task, "data": cli.datamodule.fingerprint}
     # The trainer learns its rank only in fit().
-    first = all(
-        os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")
-    )
+    first = all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID"))
     with exclusive(folder) if first else nullcontext():
         last, saved = folder / LAST, folder / "settings.json"
         if last.exists():
@@ -140,6 +134,4 @@ def train() -> None:
         elif first:
             write_json(saved, settings)
         cli.model.load(cli.datamodule)
-        trainer.fit(
-            cli.model, datamodule=cli.datamodule, ckpt_path=last if last.exists() else None, weights_only=True
-        )
+        trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=last if last.exists() else None, weights_only=True)

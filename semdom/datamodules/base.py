@@ -54,15 +54,11 @@ class PlannedData(pl.LightningDataModule):
 
     def require_shareable(self, batches: Iterable[Sized], world_size: int) -> None:
         if any(0 < len(batch) < world_size for batch in batches):
-            raise SemdomError(
-                f"A batch is too small to share among {world_size} devices. Raise --data.batch_size."
-            )
+            raise SemdomError(f"A batch is too small to share among {world_size} devices. Raise --data.batch_size.")
 
     def train_dataloader(self) -> DataLoader:
         assert self.trainer
         numbers: Any = range(len(self.steps))
-        make_batch: Any = partial(
-            self.batch, mine=slice(self.trainer.global_rank, None, self.trainer.world_size)
-        )
+        make_batch: Any = partial(self.batch, mine=slice(self.trainer.global_rank, None, self.trainer.world_size))
         sampler = RemainingSteps(len(numbers), self.trainer)
         return DataLoader(numbers, batch_size=None, sampler=sampler, collate_fn=make_batch)

@@ -69,9 +69,7 @@ class ClassifierData(PlannedData):
         self.rows = sample([row for row in rows if row.id not in held], settings.max_rows, settings.seed)
         for source in settings.extra or ():
             self.rows += [row for row in load_examples(source).rows if row.label is not None]
-        names = sorted(
-            {str(row.label) for row in self.rows + self.held_rows}, key=lambda name: (len(name), name)
-        )
+        names = sorted({str(row.label) for row in self.rows + self.held_rows}, key=lambda name: (len(name), name))
         if len(names) < 2:
             raise SemdomError(f"{settings.train} needs a label column with at least two different labels.")
         if len({len(row.fields) for row in self.rows}) > 1:

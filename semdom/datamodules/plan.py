@@ -20,9 +20,7 @@ class Step(NamedTuple):
         return "joint" if self.triples and self.sentences else "sem" if self.triples else "mlm"
 
 
-def group_by_length(
-    ids: np.ndarray, lengths: Sequence[int], count: int, rng: np.random.Generator
-) -> list[list[int]]:
+def group_by_length(ids: np.ndarray, lengths: Sequence[int], count: int, rng: np.random.Generator) -> list[list[int]]:
     """`count` batches of near-equal size, in random order, each of examples of like length."""
     batches = np.array_split(ids, count)
     grouped = []

@@ -33,9 +33,7 @@ def local_file(name: str, split: str, folder: str) -> Path:
     for candidate in splits:
         found = sorted(Path(folder).expanduser().glob(f"{name}_{candidate}*.*"))
         if len(found) > 1:
-            raise SemdomError(
-                f"{folder} has several files for {name} {candidate}: {found[0].name}, {found[1].name}."
-            )
+            raise SemdomError(f"{folder} has several files for {name} {candidate}: {found[0].name}, {found[1].name}.")
         if found:
             return found[0]
     raise SemdomError(f"{folder} has no file named {name}_{split}*, such as {name}_{split}.jsonl.")

@@ -61,9 +61,7 @@ class ProposerData(PlannedData):
     ) -> None:
         super().__init__()
         if min(cycles, batch_size, held_out) < 1 or not (0 < replace_share <= 1 and 0 < mask_share <= 1):
-            raise SemdomError(
-                "--data.cycles, batch_size and held_out must be positive, and shares within (0, 1]."
-            )
+            raise SemdomError("--data.cycles, batch_size and held_out must be positive, and shares within (0, 1].")
         self.save_hyperparameters(logger=False)
 
     def load(self, world_size: int) -> None:
@@ -84,12 +82,8 @@ class ProposerData(PlannedData):
                 f"and {len(self.triples)} triples, and {needed} of each are needed. Lower --data.cycles."
             )
         lengths = [len(triple.original) for triple in self.triples], [len(text) for text in self.sentences]
-        self.steps = plan_cycles(
-            *lengths, settings.cycles, settings.batch_size, settings.schedule, settings.seed
-        )
-        self.require_shareable(
-            (ids for step in self.steps for ids in (step.triples, step.sentences)), world_size
-        )
+        self.steps = plan_cycles(*lengths, settings.cycles, settings.batch_size, settings.schedule, settings.seed)
+        self.require_shareable((ids for step in self.steps for ids in (step.triples, step.sentences)), world_size)
         rank_zero_info(
             f"{len(triples):,} of {len(self.sentences):,} sentences gave a triple; using {len(self.triples):,}. "
             f"{len(self.steps):,} steps in {settings.cycles} cycles."
@@ -111,9 +105,7 @@ class ProposerData(PlannedData):
 
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         inputs = [(text,) for text in texts]
-        return tokenize(self.tokenizer, inputs, self.settings.max_length, split_special_tokens=True)[
-            "input_ids"
-        ]
+        return tokenize(self.tokenizer, inputs, self.settings.max_length, split_special_tokens=True)["input_ids"]
 
     def _collate(self, ids: Sequence[Sequence[int]]) -> dict[str, Any]:
         return collate({"input_ids": ids}, range(len(ids)), self.tokenizer.pad_token_id)
@@ -127,10 +119,7 @@ class ProposerData(PlannedData):
         """This device's part of an MLM batch. Each device masks all of it, so their number changes nothing."""
         rng = np.random.default_rng([self.settings.seed, step])
         mask_id, size = self.tokenizer.mask_token_id, len(self.tokenizer)
-        rows = [
-            mask_tokens(ids, self.settings.mask_share, mask_id, size, rng)
-            for ids in self._tokenize(sentences)
-        ]
+        rows = [mask_tokens(ids, self.settings.mask_share, mask_id, size, rng) for ids in self._tokenize(sentences)]
         inputs, labels = zip(*rows[mine], strict=True)
         total = sum(label != IGNORED for _, row_labels in rows for label in row_labels)
         return {"inputs": self._collate(inputs), "labels": pad(labels, IGNORED), "total": total}
@@ -141,9 +130,7 @@ class ProposerData(PlannedData):
         if step.triples:
             batch["sem"] = self.triple_batch([self.triples[index] for index in step.triples], mine)
         if step.sentences:
-            batch["mlm"] = self.masked_batch(
-                [self.sentences[index] for index in step.sentences], number, mine
-            )
+            batch["mlm"] = self.masked_batch([self.sentences[index] for index in step.sentences], number, mine)
         return batch
 
     def stage_of(self, number: int) -> str:

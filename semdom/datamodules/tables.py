@@ -34,9 +34,7 @@ def read_table(source: Any, split: str = "train", expected: Sequence[str] = ()) 
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if path.is_file():
         if suffix not in _READERS:
-            raise SemdomError(
-                f"Cannot read {source}: its name must end in {', '.join(_READERS)}, or that and .gz."
-            )
+            raise SemdomError(f"Cannot read {source}: its name must end in {', '.join(_READERS)}, or that and .gz.")
         try:
             with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
                 return _READERS[suffix](str(source), file.read(), expected)
@@ -81,9 +79,7 @@ def _from_object(source: Any) -> Table:
 
 def _from_dataset(name: str, dataset: Any) -> Table:
     columns = {normal_name(key): cells for key, cells in dataset.to_dict().items()}
-    classes = {
-        normal_name(key): kind.names for key, kind in dataset.features.items() if hasattr(kind, "names")
-    }
+    classes = {normal_name(key): kind.names for key, kind in dataset.features.items() if hasattr(kind, "names")}
     return Table(name, columns, classes)
 
 
@@ -127,11 +123,7 @@ def _from_grid(name: str, grid: Iterable[Sequence[Any]], expected: Sequence[str]
                 f"Data row {number + 1} of {name} has {len(row)} cells but the header has {len(header)}. "
                 "Put quotes around texts that hold the separator."
             )
-    cells = {
-        column: [row[i] if i < len(row) else None for row in body]
-        for i, column in enumerate(header)
-        if column
-    }
+    cells = {column: [row[i] if i < len(row) else None for row in body] for i, column in enumerate(header) if column}
     return Table(name, cells)
 
 
@@ -198,9 +190,7 @@ def _read_json(name: str, content: bytes, expected: Sequence[str]) -> Table:
     if len(lists) == 1 and all(isinstance(row, dict) for row in lists[0]):
         return _from_records(name, lists[0])
     if all(isinstance(cells, list | dict) for cells in value.values()):  # by column, as pandas writes it
-        columns = {
-            key: list(cells.values()) if isinstance(cells, dict) else cells for key, cells in value.items()
-        }
+        columns = {key: list(cells.values()) if isinstance(cells, dict) else cells for key, cells in value.items()}
         return Table(name, _from_object(columns).columns)
     return _from_records(name, [value])
 

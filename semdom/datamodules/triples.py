@@ -43,11 +43,7 @@ def _choices(word: str) -> tuple[list[str], list[str]] | None:
     opposite = _commonest(found.antonyms)
     close = _commonest(found.synonyms, found.hypernyms, found.derived) or _commonest(found.similar)
     similar = [other for other in close if other not in found.antonyms]
-    return (
-        (similar, opposite)
-        if similar and opposite and word not in NEGATIONS and word not in NUMBERS
-        else None
-    )
+    return (similar, opposite) if similar and opposite and word not in NEGATIONS and word not in NUMBERS else None
 
 
 def make_triple(sentence: str, share: float, seed: int) -> Triple | None:
@@ -65,8 +61,8 @@ def make_triple(sentence: str, share: float, seed: int) -> Triple | None:
     count = min(len(options), max(1, round(share * len(content))))
     copies: tuple[list[Edit], list[Edit]] = ([], [])
     for index in sorted(rng.sample(list(options), count)):
-        for edits, choices in zip(copies, options[index], strict=True):
-            edits += swap_edits(sentence, words, index, rng.choice(choices))
+        for edits, replacements in zip(copies, options[index], strict=True):
+            edits += swap_edits(sentence, words, index, rng.choice(replacements))
     return Triple(sentence, *(apply_edits(sentence, edits) for edits in copies))
 
 

@@ -7,9 +7,7 @@ from semdom.models.proposer import Proposer, Slot
 from semdom.text.words import find_words
 
 
-def top_candidates(
-    text: str, word: str, proposers: Mapping[str, str], count: int = 10
-) -> dict[str, list[str]]:
+def top_candidates(text: str, word: str, proposers: Mapping[str, str], count: int = 10) -> dict[str, list[str]]:
     """The top words of each named proposer, with the first occurrence of `word` masked."""
     found = next((each for each in find_words(text) if each.text.casefold() == word.casefold()), None)
     if found is None:

@@ -41,9 +41,7 @@ class Cell:
 
 
 class Experiment:
-    def __init__(
-        self, grid: Grid, out: Path, data_dir: str | None = None, neighbours: str | None = None
-    ) -> None:
+    def __init__(self, grid: Grid, out: Path, data_dir: str | None = None, neighbours: str | None = None) -> None:
         self.grid, self.out, self.data_dir, self.neighbours = grid, out, data_dir, neighbours
         found = {cell.name: cell for cell in self._cells()}
         self.cells = sorted(found.values(), key=lambda cell: STAGES.index(cell.stage))
@@ -94,9 +92,7 @@ class Experiment:
         return (spec, []) if isinstance(spec, str) else (str(self.out / name / export), [name])
 
     def _victim(self, dataset: str, family: str) -> tuple[str, list[str]]:
-        return self._model(
-            f"victims/{dataset}-{family}", self.grid.datasets[dataset].victims[family], "victim"
-        )
+        return self._model(f"victims/{dataset}-{family}", self.grid.datasets[dataset].victims[family], "victim")
 
     def _proposer(self, name: str) -> tuple[str, list[str]]:
         return self._model(f"proposers/{name}", self.grid.proposers[name], "proposer")
@@ -137,9 +133,7 @@ class Experiment:
     def _victim_cells(self, dataset: str, family: str) -> Iterator[Cell]:
         spec, (victim, needs) = self.grid.datasets[dataset], self._victim(dataset, family)
         accuracy = partial(self._accuracy, victim, spec.data or dataset)
-        yield Cell(
-            f"accuracy/{dataset}-{family}", "attack", {"victim": spec.victims[family]}, accuracy, needs
-        )
+        yield Cell(f"accuracy/{dataset}-{family}", "attack", {"victim": spec.victims[family]}, accuracy, needs)
         for recipe in self.grid.recipes:
             name = self.main_run(dataset, family, recipe)
             proposer = (
@@ -166,8 +160,7 @@ class Experiment:
         flags = {"data.seed": self.grid.seed} | flags
         placed = flags | {"trainer.default_root_dir": str(self.out / name), "data.data_dir": self.data_dir}
         arguments = [
-            f"--{key}={value if isinstance(value, str) else json.dumps(value)}"
-            for key, value in placed.items()
+            f"--{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in placed.items()
         ]
 
         def work() -> None:
@@ -191,7 +184,7 @@ class Experiment:
 
         def work() -> None:
             neighbours = self.neighbours if recipe == "textfooler" else None
-            located = {"checkpoint": checkpoint, "data_dir": self.data_dir, "neighbours": neighbours}
+            located: dict[str, Any] = {"checkpoint": checkpoint, "data_dir": self.data_dir, "neighbours": neighbours}
             api.attack(victim, spec.data or dataset, self.out / name, progress=False, **located, **settings)
 
         models = {"victim": spec.victims[family], "proposer": self.grid.proposers.get(proposer or "")}

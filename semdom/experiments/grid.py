@@ -62,9 +62,7 @@ def load_grid(path: Path) -> Grid:
         content = yaml.safe_load(path.read_text(encoding="utf-8-sig"))
         content.pop("shared", None)  # a place for YAML anchors
         content["datasets"] = {name: DatasetSpec(**spec) for name, spec in content["datasets"].items()}
-        content |= {
-            name: Study(**content[name]) for name in ("ablation", "sweep", "variations") if name in content
-        }
+        content |= {name: Study(**content[name]) for name in ("ablation", "sweep", "variations") if name in content}
         grid = Grid(**content)
     except (yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError) as error:
         raise SemdomError(f"{path} is not a valid grid: {first_line(error)}") from error
@@ -75,9 +73,7 @@ def load_grid(path: Path) -> Grid:
     for name, study in grid.studies().items():
         used += study.proposers.values()
         if study.dataset not in grid.datasets or study.victim not in grid.datasets[study.dataset].victims:
-            raise SemdomError(
-                f"{path}: {name} uses the victim {study.dataset}/{study.victim}, which is not defined."
-            )
+            raise SemdomError(f"{path}: {name} uses the victim {study.dataset}/{study.victim}, which is not defined.")
         if unknown := [row for pair in study.compare for row in pair if row not in study.proposers]:
             raise SemdomError(f"{path}: {name} compares {unknown[0]!r}, which is not one of its rows.")
     if unknown := [name for name in used if name not in grid.proposers]:

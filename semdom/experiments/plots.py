@@ -31,9 +31,7 @@ def plot_budgets(experiment: Experiment, path: Path) -> None:
                 *breakdowns(run.rows())["curve"],
                 (run.summary["settings"]["budget"], run.metrics["asr"] or 0),
             ]
-            (line,) = axes.step(
-                [x for x, _ in points], [100 * y for _, y in points], where="post", label=key[2]
-            )
+            (line,) = axes.step([x for x, _ in points], [100 * y for _, y in points], where="post", label=key[2])
             if key in paper.ATTACKS:
                 axes.plot(points[-1][0] * 1.03, paper.ATTACKS[key][0], "<", color=line.get_color())
         axes.set(title=f"{dataset}, {victim}", xlabel="Query budget", ylim=(0, 100))
@@ -52,9 +50,7 @@ def plot_cycles(experiment: Experiment, path: Path) -> None:
         return
     figure = Figure(figsize=(5, 3.6), layout="constrained")
     axes = figure.subplots()
-    errors = [
-        [100 * abs(each["asr_interval"][side] - each["asr"]) for each in metrics.values()] for side in (0, 1)
-    ]
+    errors = [[100 * abs(each["asr_interval"][side] - each["asr"]) for each in metrics.values()] for side in (0, 1)]
     axes.errorbar(
         list(metrics),
         [100 * each["asr"] for each in metrics.values()],

@@ -70,21 +70,15 @@ def _read_sheet(path: Path, key: Mapping[str, Any], ratings: dict[str, dict[str,
         for code, cell in zip(codes, columns.get(question, ()), strict=False):
             answer = "" if cell is None else label_name(cell)
             if answer and question != "label" and answer not in ("1", "2", "3", "4", "5"):
-                raise SemdomError(
-                    f"{path}, item {code}: {question} is {cell!r}, not a whole number from 1 to 5."
-                )
+                raise SemdomError(f"{path}, item {code}: {question} is {cell!r}, not a whole number from 1 to 5.")
             if answer:
-                ratings[question][code].append(
-                    float(answer == key[code]["label"] if question == "label" else answer)
-                )
+                ratings[question][code].append(float(answer == key[code]["label"] if question == "label" else answer))
 
 
 def score_sheets(key_path: Path, sheets: Sequence[Path]) -> Table:
     """One sheet a rater. Intervals are over items, each averaged over its raters."""
     key = read_json(key_path)
-    ratings: dict[str, dict[str, list[float]]] = {
-        question: defaultdict(list) for question in (*_SCALES, "label")
-    }
+    ratings: dict[str, dict[str, list[float]]] = {question: defaultdict(list) for question in (*_SCALES, "label")}
     for sheet in sheets:
         _read_sheet(sheet, key, ratings)
     rows = []
@@ -94,9 +88,7 @@ def score_sheets(key_path: Path, sheets: Sequence[Path]) -> Table:
             means = [float(np.mean(values)) for code, values in answers.items() if key[code]["run"] == run]
             interval = mean_interval(means)
             cells.append(
-                f"{np.mean(means):.2f} ({interval[0]:.2f}–{interval[1]:.2f}), {len(means)} items"
-                if interval
-                else "–"
+                f"{np.mean(means):.2f} ({interval[0]:.2f}–{interval[1]:.2f}), {len(means)} items" if interval else "–"
             )
         rows.append([run, *cells])
     alphas = [krippendorff_alpha(list(answers.values())) for answers in ratings.values()]

@@ -10,7 +10,7 @@ from semdom.experiments.grid import Study
 from semdom.metrics.statistics import mean_interval, wilson_interval
 from semdom.report.comparison import paired_test, shared_rows
 from semdom.report.tables import Table
-from semdom.report.text import number, percent
+from semdom.report.text import number, percent, queries
 
 _NONE = "–"
 
@@ -47,12 +47,8 @@ def accuracy_table(experiment: Experiment) -> Table:
         for victim in spec.victims:
             if count := experiment.result(f"accuracy/{dataset}-{victim}"):
                 ours = percent(count["right"] / count["rows"], wilson_interval(count["right"], count["rows"]))
-                rows.append(
-                    [dataset, victim, count["rows"], ours, paper.ACCURACY.get((dataset, victim), _NONE)]
-                )
-    return Table(
-        "table2", "Table 2. Victims' accuracy", ["Data", "Victim", "Rows", "Accuracy", "Paper"], rows
-    )
+                rows.append([dataset, victim, count["rows"], ours, paper.ACCURACY.get((dataset, victim), _NONE)])
+    return Table("table2", "Table 2. Victims' accuracy", ["Data", "Victim", "Rows", "Accuracy", "Paper"], rows)
 
 
 def attack_table(experiment: Experiment) -> Table:
@@ -60,12 +56,7 @@ def attack_table(experiment: Experiment) -> Table:
     audited = any("audit" in run.summary for run in runs.values())
     for key, run in runs.items():
         metrics, ours = run.metrics, runs.get((*key[:2], "paper"))
-        versus = (
-            paired_test(ours.folder, run.folder).text.rpartition(",")[0]
-            if ours and ours is not run
-            else _NONE
-        )
-        queries = f"{number(metrics['mean_queries'])} / {number(metrics['mean_queries_on_success'])}"
+        versus = paired_test(ours.folder, run.folder).text.rpartition(",")[0] if ours and ours is not run else _NONE
         sound = [percent(metrics.get("sound_rate"), metrics.get("sound_rate_interval"))] if audited else []
         rows.append(
             [
@@ -73,7 +64,7 @@ def attack_table(experiment: Experiment) -> Table:
                 metrics["attacked"],
                 _asr(run),
                 *sound,
-                queries,
+                queries(metrics),
                 percent(metrics["pp"]),
                 versus,
                 _printed(paper.ATTACKS.get(key)),
@@ -151,16 +142,12 @@ def candidates_table(experiment: Experiment) -> Table:
 
 
 def study_runs(experiment: Experiment, study: Study) -> dict[Any, Run]:
-    runs = {
-        row: finished(experiment, experiment.study_run(study, name)) for row, name in study.proposers.items()
-    }
+    runs = {row: finished(experiment, experiment.study_run(study, name)) for row, name in study.proposers.items()}
     return {row: run for row, run in runs.items() if run}
 
 
 def _sem_gain(baseline: Run, run: Run) -> str:
-    pairs = [
-        pair for pair in shared_rows(baseline.folder, run.folder) if all("quality" in row for row in pair)
-    ]
+    pairs = [pair for pair in shared_rows(baseline.folder, run.folder) if all("quality" in row for row in pair)]
     gains = [new["quality"]["sem"] - old["quality"]["sem"] for old, new in pairs]
     interval = mean_interval(gains)
     return (
@@ -203,8 +190,7 @@ def study_tables(experiment: Experiment, name: str, title: str, study: Study) ->
 
 def all_tables(experiment: Experiment) -> list[Table]:
     tables = [
-        make(experiment)
-        for make in (accuracy_table, attack_table, transfer_table, quality_table, candidates_table)
+        make(experiment) for make in (accuracy_table, attack_table, transfer_table, quality_table, candidates_table)
     ]
     titles = {
         "ablation": ("table7", "Table 7. Ablation"),

@@ -35,9 +35,7 @@ class Judges:
     probability that the first entails the second. `fluency`: texts to log-probabilities.
     """
 
-    def __init__(
-        self, classes: Sequence[str], label: Any = None, meaning: Any = None, fluency: Any = None
-    ) -> None:
+    def __init__(self, classes: Sequence[str], label: Any = None, meaning: Any = None, fluency: Any = None) -> None:
         if not callable(label) and any(name.lstrip("-").isdigit() for name in classes):
             raise SemdomError("The label judge needs labels with names. Give them in order with --labels.")
         meaning, fluency = meaning or MEANING_JUDGE, fluency or FLUENCY_JUDGE
@@ -53,9 +51,7 @@ class Judges:
         elif not callable(label):
             label = label or LABEL_JUDGE
             self.label = PromptedJudge(label, classes)
-        self.fluency: Callable[..., Any] = (
-            fluency if callable(fluency) else Fluency(fluency, exact=True).log_prob
-        )
+        self.fluency: Callable[..., Any] = fluency if callable(fluency) else Fluency(fluency, exact=True).log_prob
         chosen = {"label": label, "meaning": meaning, "fluency": fluency}
         self.names = {role: str(getattr(judge, "__name__", judge)) for role, judge in chosen.items()}
 
@@ -66,9 +62,7 @@ class Judges:
         entailment = dict(zip(pairs, self.meaning(pairs) if pairs else [], strict=True))
         log_prob = dict(zip(texts, self.fluency(texts) if texts else [], strict=True))
         verdicts = []
-        for row, changed, label in zip(
-            rows, passages, self.label([row["adversarial"] for row in rows]), strict=True
-        ):
+        for row, changed, label in zip(rows, passages, self.label([row["adversarial"] for row in rows]), strict=True):
             entailed = min((float(entailment[pair]) for pair in changed), default=1.0)
             drop = max((float(log_prob[old] - log_prob[new]) for old, new in changed), default=0.0)
             checks = {
@@ -76,7 +70,5 @@ class Judges:
                 "meaning_kept": entailed > MIN_ENTAILMENT,
                 "natural": drop <= MAX_LOG_PROB_DROP,
             }
-            verdicts.append(
-                checks | {"sound": all(checks.values()), "entailment": entailed, "log_prob_drop": drop}
-            )
+            verdicts.append(checks | {"sound": all(checks.values()), "entailment": entailed, "log_prob_drop": drop})
         return verdicts

@@ -56,9 +56,7 @@ def add_quality(folder: RunFolder, scorer: QualityScorer) -> None:
         summary = folder.summary()
         scores: dict[int, Any] = {}
         for chunk in success_chunks(folder):
-            scores.update(
-                zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True)
-            )
+            scores.update(zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True))
         folder.annotate("quality", scores)
         columns = {name: [row[name] for row in scores.values()] for name in scorer.metrics if scores}
         means = {name: sum(values) / len(values) for name, values in columns.items()}

@@ -27,9 +27,7 @@ def replay_run(folder: RunFolder, victim: Victim, given_labels: Sequence[str] = 
     probes = [(job.subject.label, job.result) for job in before.values() if not job.error]
     if rows and not probes:
         raise SemdomError(f"The victim failed on every row: {before[rows[0]['id']].error}")
-    labels = (
-        match_labels({row["label"] for row in rows}, victim.labels, given_labels, probes) if rows else None
-    )
+    labels = match_labels({row["label"] for row in rows}, victim.labels, given_labels, probes) if rows else None
     target = summary["settings"].get("target")
     results = []
     for row in rows:

@@ -78,9 +78,7 @@ def _completed(row: Mapping[str, Any]) -> Row:
     } | {
         "adversarial": adversarial,
         "labelled": True,
-        "original_prediction": (row.get("prediction") or "other")
-        if row["status"] == "skipped"
-        else row["label"],
+        "original_prediction": (row.get("prediction") or "other") if row["status"] == "skipped" else row["label"],
         "edits": [edit._asdict() for field, texts in fields for edit in find_edits(field, *texts)],
         "words": sum(len(find_words(text)) for text in row["original"]),
         "answers_varied": True,

@@ -44,14 +44,12 @@ class PlannedModule(pl.LightningModule):
 
     def configure_optimizers(self) -> Any:
         settings, total = self.settings, len(self.data.steps)
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.parameters() if weight.ndim > 1]},
             {"params": [weight for weight in self.parameters() if weight.ndim <= 1], "weight_decay": 0.0},
         ]
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
-        optimizer = torch.optim.AdamW(
-            groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=fused
-        )
+        optimizer = torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=fused)
         warmup = max(1, round(settings.warmup_share * total))
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / warmup, (total - step) / max(1, total - warmup))

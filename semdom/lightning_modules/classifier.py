@@ -57,22 +57,15 @@ class ClassifierModule(PlannedModule):
             if "ForSequenceClassification" not in trained_as and BiLSTMClassifier.__name__ not in trained_as:
                 self.model, self.tokenizer = load_pretrained(settings.backbone, kind, new_head=True, **labels)
         # A trained classifier keeps its own order of labels.
-        own = {
-            index: re.sub(r"^label_", "", label_name(name))
-            for index, name in self.model.config.id2label.items()
-        }
+        own = {index: re.sub(r"^label_", "", label_name(name)) for index, name in self.model.config.id2label.items()}
         self.label_index = {name: index for index, name in own.items()}
         if unknown := [name for name in data.labels if name not in self.label_index]:
-            raise SemdomError(
-                f"{settings.backbone} has no label {unknown[0]!r}; it has {', '.join(own.values())}."
-            )
+            raise SemdomError(f"{settings.backbone} has no label {unknown[0]!r}; it has {', '.join(own.values())}.")
         self.max_tokens = max_tokens(self.model, self.tokenizer)
         if settings.learning_rate is None:
             settings.learning_rate = 2e-3 if isinstance(self.model, BiLSTMClassifier) else 5e-5
 
     def training_step(self, batch: dict[str, Any], batch_idx: int) -> dict[str, Any]:
         logits = self.model(**batch["inputs"]).logits.float()
-        loss = self.share_of_mean(
-            functional.cross_entropy(logits, batch["labels"], reduction="sum"), batch["total"]
-        )
+        loss = self.share_of_mean(functional.cross_entropy(logits, batch["labels"], reduction="sum"), batch["total"])
         return {"loss": loss, "parts": {"loss": loss.detach()}}

@@ -14,6 +14,4 @@ def semantic_loss(original: Tensor, similar: Tensor, opposite: Tensor, temperatu
     with torch.autocast(original.device.type, enabled=False):
         others = functional.normalize(torch.cat([similar, opposite]).float(), dim=-1)
         cosines = functional.normalize(original.float(), dim=-1) @ others.T
-        return functional.cross_entropy(
-            cosines / temperature, torch.arange(len(original), device=original.device)
-        )
+        return functional.cross_entropy(cosines / temperature, torch.arange(len(original), device=original.device))

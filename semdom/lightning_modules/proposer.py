@@ -40,9 +40,7 @@ class ProposerModule(PlannedModule):
         self.save_hyperparameters()
 
     def load(self, data: Any) -> None:
-        self.model, self.tokenizer = load_pretrained(
-            self.settings.backbone, transformers.AutoModelForMaskedLM
-        )
+        self.model, self.tokenizer = load_pretrained(self.settings.backbone, transformers.AutoModelForMaskedLM)
 
     def embed_triples(self, batch: dict[str, Any]) -> Tensor:
         """(triples, 3, dimensions). The vocabulary head is not run, so L_sem leaves it alone."""

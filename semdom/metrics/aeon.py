@@ -23,9 +23,7 @@ def cosines(pairs: Sequence[Pair], encoder: Encoder) -> list[float]:
 def _changed_sentences(original: str, edited: str) -> Pair:
     old, new = split_sentences(original), split_sentences(edited)
     shared = set(old) & set(new)
-    return " ".join(text for text in old if text not in shared), " ".join(
-        text for text in new if text not in shared
-    )
+    return " ".join(text for text in old if text not in shared), " ".join(text for text in new if text not in shared)
 
 
 def edit_windows(original: str, edited: str, encoder: Encoder) -> list[Pair]:
@@ -35,9 +33,7 @@ def edit_windows(original: str, edited: str, encoder: Encoder) -> list[Pair]:
     pieces = [[text[start:end] for start, end in found] for text, found in zip(texts, spans, strict=True)]
     windows: list[list[list[int]]] = []
     for edit in Levenshtein.editops(*pieces):
-        window = [
-            [max(0, position - _REACH), position + _REACH] for position in (edit.src_pos, edit.dest_pos)
-        ]
+        window = [[max(0, position - _REACH), position + _REACH] for position in (edit.src_pos, edit.dest_pos)]
         if windows and window[0][0] < windows[-1][0][1]:
             window = [[old[0], new[1]] for old, new in zip(windows.pop(), window, strict=True)]
         windows.append(window)

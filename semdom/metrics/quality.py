@@ -36,9 +36,7 @@ class Sem(SentenceSimilarity):
 
 
 class Syn(QualityMetric):
-    def __init__(
-        self, model: aeon.TokenLogProbs, form: Literal["aeon", "perplexity"] = "aeon", **options: Any
-    ) -> None:
+    def __init__(self, model: aeon.TokenLogProbs, form: Literal["aeon", "perplexity"] = "aeon", **options: Any) -> None:
         super().__init__(**options)
         self.model, self.form = model, {"aeon": aeon.syn_aeon, "perplexity": aeon.syn_perplexity}[form]
 

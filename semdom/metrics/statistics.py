@@ -30,8 +30,4 @@ def mcnemar_p(first: Sequence[bool], second: Sequence[bool]) -> float:
     """The exact two-sided test that two attacks succeed equally often on the same rows."""
     only_first = sum(a and not b for a, b in zip(first, second, strict=True))
     only_second = sum(b and not a for a, b in zip(first, second, strict=True))
-    return (
-        float(stats.binomtest(only_first, only_first + only_second).pvalue)
-        if only_first + only_second
-        else 1.0
-    )
+    return float(stats.binomtest(only_first, only_first + only_second).pvalue) if only_first + only_second else 1.0

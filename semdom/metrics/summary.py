@@ -41,8 +41,7 @@ def summarise(rows: Iterable[Row], audited: bool) -> dict[str, Any]:
             if is_attacked(row) and len(first_answers) < 2:
                 first_answers.add((row["original_prediction"], row["confidence_before"]))
     values = {
-        name: counts[name]
-        for name in ("rows", "attacked", "success", "failed", "skipped", "error", "unlabelled")
+        name: counts[name] for name in ("rows", "attacked", "success", "failed", "skipped", "error", "unlabelled")
     }
     figures: dict[str, Any] = values | {
         "clean_accuracy": counts["right"] / counts["judged"] if counts["judged"] else None
@@ -58,8 +57,7 @@ def summarise(rows: Iterable[Row], audited: bool) -> dict[str, Any]:
         "reasons": dict(reasons.most_common(20)),
         "notes": _notes(counts, constant, audited),
         # A low ASR here would not mean a robust victim.
-        "inconclusive": constant
-        or counts["attacked"] - counts["untried"] <= counts["untried"] + counts["error"],
+        "inconclusive": constant or counts["attacked"] - counts["untried"] <= counts["untried"] + counts["error"],
     }
 
 
@@ -93,13 +91,9 @@ def _notes(counts: Counter[str], constant: bool, audited: bool) -> list[str]:
             "to try it. They count as failures but are not evidence of robustness. The lexicon is English."
         )
     if counts["error"]:
-        notes.append(
-            f"The victim raised an error on {counts['error']} rows. They are left out of every rate."
-        )
+        notes.append(f"The victim raised an error on {counts['error']} rows. They are left out of every rate.")
     if counts["unlabelled"]:
-        notes.append(
-            f"{counts['unlabelled']} rows are unlabelled, so the victim's own prediction was attacked."
-        )
+        notes.append(f"{counts['unlabelled']} rows are unlabelled, so the victim's own prediction was attacked.")
     if counts["success"] and not audited:
         notes.append(
             "These successes are unaudited: some may have changed the meaning. `semdom audit RUN` checks them."

@@ -73,9 +73,7 @@ class BatchedModel:
         self.revision = revision(source) if source else None
         self.device = next(model.parameters()).device
         self.max_tokens = (
-            max_tokens(model, tokenizer)
-            if hasattr(model, "base_model")
-            else min(tokenizer.model_max_length, 512)
+            max_tokens(model, tokenizer) if hasattr(model, "base_model") else min(tokenizer.model_max_length, 512)
         )
         self.meter = Meter()
         self._parameters = inspect.signature(model.forward).parameters
@@ -111,9 +109,7 @@ class BatchedModel:
         return answers
 
     @torch.inference_mode()
-    def _run_batch(
-        self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]
-    ) -> list[Any]:
+    def _run_batch(self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
         batch = collate(tokens, rows, self.tokenizer.pad_token_id or 0)
         mask, started = batch["attention_mask"], time.perf_counter()
         try:

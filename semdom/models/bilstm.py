@@ -86,9 +86,7 @@ def new_bilstm(texts: Iterable[str], glove: str | None, **config: Any) -> tuple[
     if glove:
         with Path(glove).expanduser().open(encoding="utf-8") as lines:
             for word, _, numbers in (line.partition(" ") for line in lines):
-                if word in vocabulary and not numbers.startswith(
-                    (". ", "name@")
-                ):  # 840B has words with spaces
+                if word in vocabulary and not numbers.startswith((". ", "name@")):  # 840B has words with spaces
                     vectors[vocabulary[word]] = torch.tensor([float(number) for number in numbers.split()])
         if not vectors:
             raise SemdomError(f"{glove} has no vector for any word of the training data.")

@@ -48,7 +48,5 @@ def load_checkpoint(path: Path, kind: Any) -> tuple[Any, Any]:
             f"{path} holds a {entry['architecture']}, which is the wrong kind here: a proposer's "
             "checkpoint goes to --checkpoint and a classifier's to --victim."
         )
-    weights = {
-        key.removeprefix(_WEIGHTS_PREFIX): value.clone() for key, value in checkpoint["state_dict"].items()
-    }
+    weights = {key.removeprefix(_WEIGHTS_PREFIX): value.clone() for key, value in checkpoint["state_dict"].items()}
     return model_class.from_pretrained(None, config=config, state_dict=weights).eval(), tokenizer

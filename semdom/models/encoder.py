@@ -38,9 +38,7 @@ class TransformerEncoder:
         return self.runner.run(self.runner.tokenize([(text,) for text in texts]), forward)
 
     def piece_spans(self, text: str) -> list[tuple[int, int]]:
-        tokens = self.runner.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
+        tokens = self.runner.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         return list(tokens["offset_mapping"])
 
 
@@ -51,9 +49,7 @@ class UniversalSentenceEncoder:
             import tensorflow
             import tensorflow_hub
         except ImportError as error:
-            raise SemdomError(
-                "The Universal Sentence Encoder needs an extra: pip install '.[use]'"
-            ) from error
+            raise SemdomError("The Universal Sentence Encoder needs an extra: pip install '.[use]'") from error
         tensorflow.config.set_visible_devices([], "GPU")  # or it takes all of the card's memory
         try:
             self.model = tensorflow_hub.load(handle)
@@ -66,9 +62,7 @@ class UniversalSentenceEncoder:
         vectors: list[np.ndarray] = []
         for start in range(0, len(texts), _USE_BATCH):
             output = self.model(list(texts[start : start + _USE_BATCH]))
-            batch = (
-                output["outputs"] if isinstance(output, dict) else output
-            ).numpy()  # version 3 gives a dict
+            batch = (output["outputs"] if isinstance(output, dict) else output).numpy()  # version 3 gives a dict
             vectors.extend(batch / np.linalg.norm(batch, axis=1, keepdims=True).clip(min=1e-12))
         return vectors
 

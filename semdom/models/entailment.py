@@ -13,9 +13,7 @@ from semdom.models.batching import Batch, BatchedModel
 
 class Entailment:
     def __init__(self, source: str, device: torch.device | None = None, *, exact: bool = False) -> None:
-        self.runner = BatchedModel.load(
-            source, transformers.AutoModelForSequenceClassification, device, exact=exact
-        )
+        self.runner = BatchedModel.load(source, transformers.AutoModelForSequenceClassification, device, exact=exact)
         names = self.runner.model.config.id2label
         self.labels = [label_name(names[index]) for index in sorted(names)]
         if "entailment" not in self.labels:

@@ -19,9 +19,7 @@ def load_pretrained(source: str, kind: Any, *, new_head: bool = False, **options
     path = Path(source).expanduser()
     if path.is_file():
         return load_checkpoint(path, kind)
-    if not path.exists() and (
-        path.suffix == ".ckpt" or source.startswith((".", "/", "~")) or len(path.parts) > 2
-    ):
+    if not path.exists() and (path.suffix == ".ckpt" or source.startswith((".", "/", "~")) or len(path.parts) > 2):
         raise SemdomError(f"No such model file or folder: {source}")
     location = str(path) if path.exists() else source
     try:
@@ -47,9 +45,7 @@ def max_tokens(model: Any, tokenizer: Any) -> int:
     # RoBERTa numbers its positions from after the padding index.
     table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
     reserved = getattr(table, "padding_idx", None)
-    return int(
-        min(tokenizer.model_max_length, positions - (0 if reserved is None else reserved + 1), 100_000)
-    )
+    return int(min(tokenizer.model_max_length, positions - (0 if reserved is None else reserved + 1), 100_000))
 
 
 def revision(source: str) -> str | None:

@@ -36,14 +36,10 @@ class Proposer:
         if tokenizer.mask_token_id is None:
             raise SemdomError(f"{source} is not a masked language model.")
         size = self.runner.model.config.vocab_size
-        tokens = [
-            token or "" for token in tokenizer.convert_ids_to_tokens(list(range(min(size, len(tokenizer)))))
-        ]
+        tokens = [token or "" for token in tokenizer.convert_ids_to_tokens(list(range(min(size, len(tokenizer)))))]
         tokens += [""] * (size - len(tokens))
         # WordPiece marks the pieces that go on with a word; BPE and SentencePiece mark those that start one.
-        mark = next(
-            (mark for mark in "Ġ▁" if sum(token.startswith(mark) for token in tokens) > size / 10), None
-        )
+        mark = next((mark for mark in "Ġ▁" if sum(token.startswith(mark) for token in tokens) > size / 10), None)
         starts = [token.startswith(mark) if mark else not token.startswith("##") for token in tokens]
         self.pieces = [token.removeprefix(mark or "##").lower() for token in tokens]
         plain = torch.tensor([is_plain(piece) for piece in self.pieces], device=self.runner.device)
@@ -56,12 +52,9 @@ class Proposer:
         # The leading space gives a first word the same token as any other under BPE.
         befores = [" " + slot.before[-_CONTEXT_CHARACTERS:] for slot in slots]
         texts = [
-            before + slot.word + slot.after[:_CONTEXT_CHARACTERS]
-            for before, slot in zip(befores, slots, strict=True)
+            before + slot.word + slot.after[:_CONTEXT_CHARACTERS] for before, slot in zip(befores, slots, strict=True)
         ]
-        tokens = self.runner.tokenizer(
-            texts, return_offsets_mapping=True, split_special_tokens=True, verbose=False
-        )
+        tokens = self.runner.tokenizer(texts, return_offsets_mapping=True, split_special_tokens=True, verbose=False)
         encoded = []
         for ids, offsets, before, slot in zip(
             tokens["input_ids"], tokens["offset_mapping"], befores, slots, strict=True
@@ -89,9 +82,7 @@ class Proposer:
             members = [(place, index) for place, row in enumerate(rows) for index in groups[row]]
             spans = [range(slots[index].start, slots[index].end) for _, index in members]
             places = [place for (place, _), span in zip(members, spans, strict=True) for _ in span]
-            logits = logits_at(
-                self.runner.model, batch, (places, [column for span in spans for column in span])
-            )
+            logits = logits_at(self.runner.model, batch, (places, [column for span in spans for column in span]))
             parts = logits.log_softmax(dim=-1).split([len(span) for span in spans])
             for (_, index), log_probs in zip(members, parts, strict=True):
                 answers[index] = read(index, log_probs)
@@ -111,9 +102,7 @@ class Proposer:
     def fill_mask(self, requests: Sequence[tuple[Slot, int]]) -> list[list[str]]:
         """For each (slot, count), the likeliest words once the slot's word is masked."""
         slots = [self.masked(slot) for slot in self.encode([slot for slot, _ in requests])]
-        return self.predict(
-            slots, lambda i, log_probs: list(self._top(log_probs[0], self.is_word, requests[i][1]))
-        )
+        return self.predict(slots, lambda i, log_probs: list(self._top(log_probs[0], self.is_word, requests[i][1])))
 
     def rewrite_word(self, requests: Sequence[tuple[Slot, int]]) -> list[list[str]]:
         """The same with the word in view. A word of several pieces gets the best joins, found by beam search."""
@@ -124,9 +113,7 @@ class Proposer:
             for piece_log_probs in log_probs[1:_MAX_PIECES]:
                 pieces = self._top(piece_log_probs, self.continues_word, count)
                 joined = {
-                    word + piece: score + extra
-                    for word, score in beam.items()
-                    for piece, extra in pieces.items()
+                    word + piece: score + extra for word, score in beam.items() for piece, extra in pieces.items()
                 }
                 beam = dict(sorted(joined.items(), key=lambda entry: -entry[1])[:count])
             return list(beam)
@@ -136,11 +123,7 @@ class Proposer:
     def token_log_probs(self, texts: Sequence[str]) -> list[list[float]]:
         """For each text, each token's log-probability when it alone is masked."""
         encoded = self.runner.tokenize([(text,) for text in texts], split_special_tokens=True)["input_ids"]
-        slots = [
-            Encoded(ids, position, position + 1) for ids in encoded for position in range(1, len(ids) - 1)
-        ]
+        slots = [Encoded(ids, position, position + 1) for ids in encoded for position in range(1, len(ids) - 1)]
         masked = [self.masked(slot) for slot in slots]
-        scores = iter(
-            self.predict(masked, lambda i, log_probs: float(log_probs[0, slots[i].ids[slots[i].start]]))
-        )
+        scores = iter(self.predict(masked, lambda i, log_probs: float(log_probs[0, slots[i].ids[slots[i].start]])))
         return [[next(scores) for _ in ids[1:-1]] for ids in encoded]

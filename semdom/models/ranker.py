@@ -27,9 +27,7 @@ class Ranker(nn.Module):
     def forward(self, features: Tensor, old: Tensor, new: Tensor) -> tuple[Tensor, Tensor]:
         """The log odds that the meaning is kept, and the nats of log-probability lost."""
         old, new = self.project(old), self.project(new)
-        meaning, drop = self.layers(
-            torch.cat([self.standardise(features), old * new, old, new], dim=1)
-        ).unbind(dim=1)
+        meaning, drop = self.layers(torch.cat([self.standardise(features), old * new, old, new], dim=1)).unbind(dim=1)
         return meaning, 5 * drop
 
 

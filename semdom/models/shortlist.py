@@ -42,7 +42,7 @@ class _Table(nn.Module):
     def __init__(self, vectors: Tensor) -> None:
         super().__init__()
         self.vectors = nn.functional.normalize(vectors, dim=-1)
-        self.product = nn.Linear(*reversed(vectors.shape), bias=False)
+        self.product = nn.Linear(vectors.shape[1], len(vectors), bias=False)
         self.product.weight.data = self.vectors
         for_inference(self, vectors.device, exact=True)
 
@@ -86,9 +86,7 @@ class Shortlister:
             word: nn.functional.normalize(torch.from_numpy(vector).to(self.device) - self.centre, dim=0)
             for word, vector in zip(unknown, embedded, strict=True)
         }
-        return torch.stack(
-            [extra[word] if word in extra else self.sense.vectors[self.index[word]] for word in words]
-        )
+        return torch.stack([extra[word] if word in extra else self.sense.vectors[self.index[word]] for word in words])
 
     def embed(self, words: Sequence[str]) -> Sequence[np.ndarray]:
         return list(self.vectors(words).cpu().numpy())
@@ -124,9 +122,7 @@ class Shortlister:
             sources = torch.stack([seen, fit + 15 * (usage + sense), usage + sense])
             best = sources.topk(min(_PER_SOURCE, len(self.words))).indices.flatten().tolist()
             related = [self.index[other] for other in _related(word) if other in self.index]
-            chosen = [
-                index for index in dict.fromkeys(best + related) if _can_stand_for(word, self.words[index])
-            ]
+            chosen = [index for index in dict.fromkeys(best + related) if _can_stand_for(word, self.words[index])]
             new = [self.words[index] for index in chosen]
             measured = [fit, fit - own_fit, seen, usage, sense, self.tokens.float().log()]
             own = [
@@ -136,9 +132,7 @@ class Shortlister:
                 len(pieces[i]),
                 *(word_class(word) == c for c in _CLASSES),
             ]
-            lexical = torch.tensor(
-                [[*own, *_pair_features(word, other)] for other in new], dtype=torch.float32
-            )
+            lexical = torch.tensor([[*own, *_pair_features(word, other)] for other in new], dtype=torch.float32)
             features = (
                 torch.cat([torch.stack([column[chosen] for column in measured], 1).cpu(), lexical], dim=1)
                 if new
@@ -165,11 +159,7 @@ def _can_stand_for(word: str, other: str) -> bool:
 def _opposites(word: str) -> tuple[frozenset[str], frozenset[str]]:
     """Antonyms, and the words close to them."""
     antonyms = list(relatives(word).antonyms)
-    close = (
-        other
-        for antonym in antonyms[:2]
-        for other in (*relatives(antonym).synonyms, *relatives(antonym).similar)
-    )
+    close = (other for antonym in antonyms[:2] for other in (*relatives(antonym).synonyms, *relatives(antonym).similar))
     return frozenset(antonyms), frozenset(close)
 
 

@@ -34,6 +34,4 @@ def paired_test(baseline: RunFolder, run: RunFolder, won: Callable[[Row], bool] 
     pairs = shared_rows(baseline, run)
     before, after = [won(row) for row, _ in pairs], [won(row) for _, row in pairs]
     gains = [float(new) - float(old) for old, new in zip(before, after, strict=True)]
-    return PairedTest(
-        len(pairs), sum(gains) / max(1, len(gains)), mean_interval(gains), mcnemar_p(before, after)
-    )
+    return PairedTest(len(pairs), sum(gains) / max(1, len(gains)), mean_interval(gains), mcnemar_p(before, after))

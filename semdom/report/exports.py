@@ -32,9 +32,7 @@ def export_textattack(folder: RunFolder, path: Path) -> None:
     columns = folder.summary()["columns"]
 
     def cells(row: Row) -> list[Any]:
-        scores = [
-            None if row[key] is None else 1 - row[key] for key in ("confidence_before", "confidence_after")
-        ]
+        scores = [None if row[key] is None else 1 - row[key] for key in ("confidence_before", "confidence_after")]
         outputs = [row["original_prediction"], row["prediction"], row["label"]]
         return [
             _marked(row, columns, False),
@@ -58,9 +56,7 @@ def successful_examples(folder: RunFolder) -> Iterator[dict[str, Any]]:
 
 def export_examples(folder: RunFolder, path: Path) -> int:
     if path.suffix != ".jsonl":
-        raise SemdomError(
-            "The data set is JSON Lines, which keeps every text exactly: end its name with .jsonl."
-        )
+        raise SemdomError("The data set is JSON Lines, which keeps every text exactly: end its name with .jsonl.")
     if path.resolve() == folder.results.resolve():
         raise SemdomError(f"{path} is the run's own results. Choose another name.")
     lines = [json.dumps(example) + "\n" for example in successful_examples(folder)]

@@ -19,8 +19,7 @@ def success_curve(queries: Mapping[int, int], attacked: int) -> list[tuple[int, 
     """The share of rows broken within each number of queries, from a count of successes by their queries."""
     spent = sorted(queries)
     return [
-        (count, hits / attacked)
-        for count, hits in zip(spent, accumulate(map(queries.__getitem__, spent)), strict=True)
+        (count, hits / attacked) for count, hits in zip(spent, accumulate(map(queries.__getitem__, spent)), strict=True)
     ]
 
 

@@ -37,8 +37,7 @@ def _example(row: Row) -> dict[str, Any]:
     return {
         **{key: row[key] for key in ("id", "status", "reason", "label", "prediction", "queries")},
         "confidence": [row["confidence_before"], row["confidence_after"]],
-        "verdict": audit
-        and (", ".join(fault for check, fault in _CHECKS.items() if not audit[check]) or "sound"),
+        "verdict": audit and (", ".join(fault for check, fault in _CHECKS.items() if not audit[check]) or "sound"),
         "fields": [list(segments(row, field)) for field in range(len(row["original"]))],
     }
 
@@ -60,7 +59,7 @@ def write_page(path: Path, runs: Sequence[Shown]) -> None:
     widest = max(1, *(run.summary["settings"]["budget"] for run in runs))
     views = []
     for number, run in enumerate(runs):
-        view = breakdowns(run.folder.rows()) | {
+        view: dict[str, Any] = breakdowns(run.folder.rows()) | {
             "name": run.name,
             "summary": run.summary,
             "headline": headline(run.summary),

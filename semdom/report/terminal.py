@@ -44,9 +44,7 @@ def _example(row: Mapping[str, Any]) -> Text:
         line.append(" | " if field else "")
         for old, new in segments(row, field):
             if new is None:
-                line.append(
-                    _plain(old if len(old) < 2 * _CONTEXT else f"{old[:_CONTEXT]} … {old[-_CONTEXT:]}")
-                )
+                line.append(_plain(old if len(old) < 2 * _CONTEXT else f"{old[:_CONTEXT]} … {old[-_CONTEXT:]}"))
             else:
                 line.append(f"[{old} → ", "red").append(f"{new}]", "bold green")
     return line

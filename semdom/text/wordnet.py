@@ -20,9 +20,7 @@ class _EnglishWordNet(WordNetCorpusReader):
     def open(self, file: str) -> Any:
         # Debian's copy lacks this table of file names, which nothing here uses.
         if file == "lexnames":
-            return io.StringIO(
-                "".join(f"{number} file{number} 0\n" for number in range(_LEXICOGRAPHER_FILES))
-            )
+            return io.StringIO("".join(f"{number} file{number} 0\n" for number in range(_LEXICOGRAPHER_FILES)))
         return super().open(file)
 
     def map_wn(self, version: str = "wordnet") -> None:

@@ -77,21 +77,15 @@ class Endpoint(Victim):
         self._next_start = 0.0
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
-        batches = [
-            inputs[start : start + self.batch_size] for start in range(0, len(inputs), self.batch_size)
-        ]
-        with ThreadPoolExecutor(
-            self.concurrency
-        ) as pool:  # on an error, map cancels the requests not yet sent
+        batches = [inputs[start : start + self.batch_size] for start in range(0, len(inputs), self.batch_size)]
+        with ThreadPoolExecutor(self.concurrency) as pool:  # on an error, map cancels the requests not yet sent
             return [answer for answers in pool.map(self._classify, batches) for answer in answers]
 
     def _classify(self, inputs: Sequence[Fields]) -> list[Answer]:
         texts: list[Any] = [fields[0] if len(fields) == 1 else fields for fields in inputs]
         body: dict[str, Any] = {self.input_key: texts}
         if self.shape == "huggingface":
-            pairs = [
-                text if isinstance(text, str) else {"text": text[0], "text_pair": text[1]} for text in texts
-            ]
+            pairs = [text if isinstance(text, str) else {"text": text[0], "text_pair": text[1]} for text in texts]
             body = {self.input_key: pairs, "parameters": {"top_k": 1000}}
         response = self._post(body)
         # A server may echo the request's headers, and whatever it says can end up in the results.

@@ -65,25 +65,17 @@ def match_labels(
     labels = LabelMap(renames, {label: matched(label) for label in sorted(data_labels)})
     unknown = [label for label, name in labels.data.items() if name is not None and name not in known]
     pairs = [(label, prediction(answer)) for label, answer in probes if label and labels.data[label]]
-    likely, likely_accuracy = _likely_mapping(
-        pairs, outputs, [label for label in labels.data if labels.data[label]]
-    )
+    likely, likely_accuracy = _likely_mapping(pairs, outputs, [label for label in labels.data if labels.data[label]])
     flag = ",".join(likely[name] if ordered and complete else f"{name}={likely[name]}" for name in likely)
     evidence = f"On {len(pairs)} rows the victim is {likely_accuracy:.0%} right with --labels '{flag}'."
     if unknown and (complete or known.isdisjoint(labels.data.values())):
-        hint = (
-            evidence if len(likely) == len(outputs) else "Mend the label, or name the outputs with --labels."
-        )
+        hint = evidence if len(likely) == len(outputs) else "Mend the label, or name the outputs with --labels."
         raise SemdomError(
             f"The data has the label {unknown[0]!r}, but the victim's outputs are {', '.join(names[:20])}. {hint}"
         )
     if not given and len(pairs) >= _FEWEST_ROWS and all(label.isdigit() for label, _ in pairs):
         accuracy = np.mean([labels.data[label] == output for label, output in pairs])
-        if (
-            likely_accuracy - accuracy >= _CLEARLY_BETTER
-            and likely_accuracy >= 0.6
-            and len(likely) == len(outputs)
-        ):
+        if likely_accuracy - accuracy >= _CLEARLY_BETTER and likely_accuracy >= 0.6 and len(likely) == len(outputs):
             raise SemdomError(
                 f"Matched by position, the victim is only {accuracy:.0%} right, so the orders probably differ. "
                 f"{evidence} To keep this order, pass --labels '{','.join(names)}'."
@@ -103,9 +95,7 @@ def _read_given(
     if not names or (not numbered and set(outputs) <= set(names)):
         return {}, names
     if not ordered:
-        raise SemdomError(
-            f"Write --labels as OUTPUT=LABEL pairs; the victim's outputs are {', '.join(outputs)}."
-        )
+        raise SemdomError(f"Write --labels as OUTPUT=LABEL pairs; the victim's outputs are {', '.join(outputs)}.")
     if complete and len(names) != len(outputs):
         raise SemdomError(f"--labels has {len(names)} names, but the victim has {len(outputs)} outputs.")
     return dict(zip(outputs if complete else map(str, range(len(names))), names, strict=True)), names

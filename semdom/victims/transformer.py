@@ -10,7 +10,7 @@ from semdom.victims.base import Answer, Fields, Victim, output_name, read_answer
 class TorchVictim(Victim):
     def __init__(self, runner: BatchedModel, labels: Sequence[str] | None = None) -> None:
         self.runner = runner
-        names = getattr(getattr(runner.model, "config", None), "id2label", None)
+        names: dict[int, str] = getattr(getattr(runner.model, "config", None), "id2label", None) or {}
         if labels or names:
             self.labels = [output_name(name) for name in labels or [names[index] for index in sorted(names)]]
 

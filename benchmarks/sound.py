@@ -1,0 +1,111 @@
+"""The recipe `semdom` beside TextAttack and the built-in baselines, and without each of its parts."""
+
+from dataclasses import replace
+
+from common import DISTILBERT, arguments, attack, audited, peer, rate, report, seconds_a_row
+
+import semdom
+from semdom.attacks import recipes
+from semdom.attacks.best_first import BestFirst
+from semdom.attacks.candidates import at_mask
+from semdom.attacks.pool import PlainPool, Prior
+from semdom.metrics.attack import is_sound
+from semdom.report.comparison import paired_test
+from semdom.report.text import number
+
+PEERS = {"sst2": ("bert-attack", "textfooler", "bae", "pwws"), "snli": ("bert-attack", "textfooler", "bae")}
+ABLATION_ROWS = 100
+
+
+def figures(run):
+    return [run.metrics["attacked"], rate(run), rate(run, "sound_rate"), number(run.metrics["mean_queries"])]
+
+
+def timed(args):
+    """Run these alone on the machine."""
+    budgets = [(task, budget) for task in PEERS for budget in (75, 10)]
+    return {(task, budget): attack(args, task, f"semdom-{budget}", budget=budget) for task, budget in budgets}
+
+
+def peers(args):
+    ours, lines = timed(args), []
+    for task, names in PEERS.items():
+        runs = {f"TextAttack {name}": audited(peer(args, task, name)) for name in names}
+        best = max(runs.values(), key=lambda run: run.metrics["sound_rate"])
+        runs |= {"semdom": audited(ours[task, 75]), "semdom, budget 10": audited(ours[task, 10])}
+        for name, run in runs.items():
+            a_minute = 60 * run.metrics["sound_rate"] / seconds_a_row(run)
+            gain = paired_test(best.folder, run.folder, is_sound).text if name.startswith("semdom") else "–"
+            lines.append([task, name, *figures(run), number(seconds_a_row(run), 2), number(a_minute), gain])
+    header = ["Data", "Attack", "Attacked", "ASR", "Sound rate", "Queries", "Seconds a row", "Sound a minute"]
+    report("peers", [*header, "Sound rate minus the best peer's"], lines)
+
+
+def new_search(tools):
+    """The paper's candidates and filters under the best-first search."""
+    words = tools.shortlister()
+    paper = recipes.paper(tools)
+    return BestFirst(PlainPool(at_mask(tools.proposer(), 20), Prior(words)), constraints=paper.constraints)
+
+
+def search(args):
+    greedy = attack(args, "sst2", "paper-untrained", 200, recipe="paper", checkpoint=DISTILBERT)
+    runs = {"paper, budget 75": greedy}
+    for budget in (75, 37):
+        runs[f"best first, budget {budget}"] = attack(
+            args, "sst2", f"search-{budget}", 200, recipe=new_search, budget=budget
+        )
+    lines = [
+        [
+            name,
+            rate(run),
+            number(run.metrics["mean_queries"]),
+            "–" if run is greedy else paired_test(greedy.folder, run.folder).text,
+        ]
+        for name, run in runs.items()
+    ]
+    report("search", ["Search", "ASR", "Queries", "Gain"], lines)
+
+
+def long_texts(args):
+    victim, lines = args.grid / "victims/imdb-bilstm/victim", []
+    for recipe in recipes.RECIPES:
+        settings = {"n": 50, "recipe": recipe, "checkpoint": DISTILBERT, "neighbours": args.neighbours}
+        run = semdom.attack(
+            victim, "imdb", args.work / f"imdb-{recipe}", data_dir=args.data_dir, progress=False, **settings
+        )
+        lines.append([recipe, *figures(audited(run))])
+    report("long-texts", ["Recipe", "Attacked", "ASR", "Sound rate", "Queries"], lines)
+
+
+def ablation(args):
+    def changed(change):
+        return {"recipe": lambda tools: change(recipes.semdom(tools))}
+
+    variants = {
+        "trained proposer": {"checkpoint": args.grid / "proposers/imdb/proposer"},
+        "no guard": changed(lambda s: replace(s, guard=None)),
+        "no pruning": changed(lambda s: replace(s, prune=False)),
+        "no prior from label names": changed(
+            lambda s: replace(s, pool=replace(s.pool, prior=replace(s.pool.prior, lean=0, loaded=0)))
+        ),
+        "no grammar words": changed(lambda s: replace(s, pool=replace(s.pool, stand_ins=False))),
+        "masked candidates, no ranker": changed(
+            lambda s: replace(s, pool=PlainPool(at_mask(s.pool.prior.words.proposer, 20), s.pool.prior))
+        ),
+    }
+    whole = audited(attack(args, "sst2", "semdom-75", budget=75))
+    lines = []
+    for name, settings in variants.items():
+        run = audited(attack(args, "sst2", name.replace(" ", "-"), ABLATION_ROWS, **settings))
+        lines.append([name, *figures(run), paired_test(whole.folder, run.folder, is_sound).text])
+    report(
+        "ablation",
+        ["Change", "Attacked", "ASR", "Sound rate", "Queries", "Sound rate minus the default's"],
+        lines,
+    )
+
+
+if __name__ == "__main__":
+    args = arguments(__doc__, "timed", "peers", "search", "long_texts", "ablation")
+    globals()[args.part](args)
