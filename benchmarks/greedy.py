@@ -44,7 +44,8 @@ def baselines(args):
         same = [row for row, _ in shared_rows(theirs.folder, ours.folder)]
         their_asr = sum(row["status"] == "success" for row in same) / len(same)
         queries = f"{ours.metrics['mean_queries']:.1f} / {sum(row['queries'] for row in same) / len(same):.1f}"
-        speed = f"{seconds_a_row(ours):.2f} / {seconds_a_row(theirs):.2f} ({seconds_a_row(theirs) / seconds_a_row(ours):.1f}×)"
+        fast, slow = seconds_a_row(ours), seconds_a_row(theirs)
+        speed = f"{fast:.2f} / {slow:.2f} ({slow / fast:.1f}×)"
         rows.append(
             [
                 recipe,

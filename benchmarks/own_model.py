@@ -30,7 +30,7 @@ def random_swaps(tools):
     ours = default_recipe(tools)
 
     def search(case):
-        options = yield from ours.pool(case, case.all_sites)
+        options = yield from ours.pool(case, case.sites)
         rng, by_site = random.Random(case.fields[0]), {}
         for option in options:
             by_site.setdefault(option.swap.site, []).append(option.swap.new)

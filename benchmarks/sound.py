@@ -89,7 +89,6 @@ def ablation(args):
         "no prior from label names": changed(
             lambda s: replace(s, pool=replace(s.pool, prior=replace(s.pool.prior, lean=0, loaded=0)))
         ),
-        "no grammar words": changed(lambda s: replace(s, pool=replace(s.pool, stand_ins=False))),
         "masked candidates, no ranker": changed(
             lambda s: replace(s, pool=PlainPool(at_mask(s.pool.prior.words.proposer, 20), s.pool.prior))
         ),

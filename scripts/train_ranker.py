@@ -89,6 +89,11 @@ def labelled_swaps(data_dir, work, count):
     return [torch.load(path, weights_only=True) for path in paths]
 
 
+def kept_meaning(entailed, entails):
+    """A more general word is true of the original but says less, so it counts as less than a synonym."""
+    return entailed * (0.45 + 0.55 * entails)
+
+
 def fit(features, old, new, entailed, drop, entails, epochs=25):
     torch.manual_seed(0)
     sizes = {"features": features.shape[1], "dimensions": old.shape[1]}
@@ -99,7 +104,7 @@ def fit(features, old, new, entailed, drop, entails, epochs=25):
     for _ in range(epochs):
         for rows in torch.randperm(len(features)).tensor_split(batches):
             meaning, lost = ranker(features[rows], old[rows], new[rows])
-            loss = functional.binary_cross_entropy_with_logits(meaning, (entailed * entails)[rows])
+            loss = functional.binary_cross_entropy_with_logits(meaning, kept_meaning(entailed, entails)[rows])
             (loss + 0.1 * functional.huber_loss(lost, drop[rows], delta=2.0)).backward()
             optimizer.step()
             optimizer.zero_grad()
@@ -118,10 +123,11 @@ def main():
     sizes, ranker = fit(*train)
     with torch.no_grad():
         meaning, lost = ranker(*held[:3])
-    kept = held[3] * held[5] > 0.5
+    kept = kept_meaning(held[3], held[5]) > 0.5
     auc = mannwhitneyu(meaning[kept], meaning[~kept]).statistic / (kept.sum() * (~kept).sum())
     print(
-        f"{len(train[0])} swaps fitted; on {len(kept)} from other sentences, {kept.float().mean():.0%} entailed both ways:"
+        f"{len(train[0])} swaps fitted. "
+        f"On {len(kept)} from other sentences, {kept.float().mean():.0%} keep the meaning:"
     )
     print(f"meaning AUC {auc:.3f}; drop error {(lost - held[4]).std():.2f} nats, of a spread of {held[4].std():.2f}")
     torch.save({"sizes": sizes, "weights": ranker.state_dict()}, WEIGHTS)

@@ -10,8 +10,14 @@ from semdom.cli.main import main
 from semdom.report.figures import breakdowns
 from semdom.report.terminal import print_run
 
-HOSTILE = "A good film </script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"> [bold]\x1b[2J"
-QUIET = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+HOSTILE = (
+    "A good film </script><script>document.title='run'</script>"
+    "<img src=x onerror=\"document.title='run'\"> [bold]\x1b[2J"
+)
+QUIET = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
 
 
 def rendered(page, tmp_path, script=""):
@@ -58,9 +64,7 @@ def test_users_text_stays_text(tmp_path, capsys):
 def test_ten_thousand_rows_are_paged_and_searchable(tmp_path):
     page = quick_attack([f"a good film, number {number}" for number in range(10_000)]).path / "report.html"
     assert rendered(page, tmp_path).count("<ins") == 50
-    search = (
-        'const box = document.getElementById("search"); box.value = "NUMBER 999"; box.dispatchEvent(new Event("input"))'
-    )
+    search = 'byId("search").value = "NUMBER 999"; byId("search").dispatchEvent(new Event("input"))'
     assert "11 of 10000 rows" in rendered(page, tmp_path, search)
 
 

@@ -56,7 +56,7 @@ proposers:
 
 ablation:
   dataset: mr
-  victim: distilbert
+  victim: bilstm
   rows: 300
   quality: true
   proposers: {Init: untrained, Lmlm (MNLI): mlm-mnli, Lmlm: mlm, Lsem + Lmlm: joint, Ours: alternating}
@@ -76,19 +76,15 @@ variations:
   syn: false
   proposers:
     Untrained: untrained
-    Alternating: alternating
-    Joint: joint
     Alternating, rate 2e-4: alternating-fast
     Joint, rate 2e-4: joint-fast
     Alternating, CLS pooling: alternating-cls
     Joint, CLS pooling: joint-cls
     Alternating, over 10 times the data: imdb
   compare:
-    - [Alternating, Untrained]
     - ["Alternating, rate 2e-4", Untrained]
     - ["Alternating, CLS pooling", Untrained]
     - ["Alternating, over 10 times the data", Untrained]
-    - [Alternating, Joint]
     - ["Alternating, rate 2e-4", "Joint, rate 2e-4"]
     - ["Alternating, CLS pooling", "Joint, CLS pooling"]
 

@@ -80,11 +80,6 @@ class Case:
 
     @cached_property
     def sites(self) -> list[Site]:
-        """The words that may be replaced, without stop words."""
-        return [site for site in self.all_sites if site.word.text.lower() not in STOP_WORDS]
-
-    @cached_property
-    def all_sites(self) -> list[Site]:
         sites = []
         for field in self.limits.fields:
             fenced = [
@@ -94,6 +89,7 @@ class Case:
                 Site(field, number, word)
                 for number, word in enumerate(self.words[field])
                 if word.is_plain
+                and word.text.lower() not in STOP_WORDS
                 and word.end <= self.visible[field]
                 and not any(start < word.end and word.start < end for start, end in fenced)
             ]

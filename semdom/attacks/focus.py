@@ -4,14 +4,14 @@ from semdom.attacks.case import Case, Site
 from semdom.attacks.engine import Step
 from semdom.text.words import Span
 
-_MAX_SITES = 120
+_MAX_SITES = 60
 _GROUPS = 8
 
 
 def important_sites(case: Case) -> Step[list[Site]]:
     """Every site of a short text. In a long one, delete groups of sentences and keep the half that matter most."""
     sentences: dict[tuple[int, Span], list[Site]] = {}
-    for site in case.all_sites:
+    for site in case.sites:
         sentences.setdefault((site.field, case.sentence(site)), []).append(site)
     kept = list(sentences)
     reserve = case.ledger.left * 3 // 4

@@ -25,7 +25,7 @@ class Guard:
     entailment: Entailment
     fluency: Fluency
     # An inference model is sure of nearly anything that looks like its premise; this much log odds is a coin toss.
-    leniency: float = 2.0
+    leniency: float = 1.2
 
     def _kept(self, answer: dict[str, float]) -> float:
         entailed = answer["entailment"]
@@ -42,7 +42,8 @@ class Guard:
         return Check(kept, before - after)
 
     def natural(self, drop: float) -> float:
-        return 1 / (1 + math.exp(min(30.0, drop - MAX_DROP)))
+        """A soft limit, as language models disagree about one edit by several nats."""
+        return 1 / (1 + math.exp(min(30.0, (drop - MAX_DROP) / 1.8)))
 
     def label(self, case: Case, swaps: Swaps) -> Step[float]:
         """The chance that the edited input still has its label, where the task is the guard's own."""

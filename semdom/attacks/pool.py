@@ -13,7 +13,6 @@ from semdom.attacks.engine import Request, Step
 from semdom.models.proposer import Slot
 from semdom.models.ranker import RankedSubstitutes
 from semdom.models.shortlist import Shortlister, is_replaceable
-from semdom.text.function_words import STAND_INS, STOP_WORDS
 from semdom.text.inflection import is_common_word
 from semdom.text.relations import relatives
 from semdom.text.words import Span
@@ -80,38 +79,31 @@ class RankedPool:
 
     substitutes: RankedSubstitutes
     prior: Prior
-    min_meaning: float = 0.3
-    # Outside WordNet's synonyms, the least cosine between the two words; the ranker alone lets oddities in.
-    min_cosine: float = 0.3
+    min_meaning: float = 0.25
+    # Outside WordNet, the least cosine between the two words; the ranker alone lets oddities in.
+    min_cosine: float = 0.22
     max_drop: float = 9.0
     per_site: int = 24
-    # The ranker predicts entailment both ways, which is stricter than keeping the meaning.
-    temper: float = 0.6
-    stand_ins: bool = True
 
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
-        # The guard judges these; the numbers are only a start.
-        options = [
-            Option(Swap(site, word), 0.8, 3.5, 0.0, self.prior.base)
-            for site in (sites if self.stand_ins else ())
-            for word in STAND_INS.get(site.word.text.lower(), ())
-        ]
-        sites = [site for site in sites if site.word.text.lower() not in STAND_INS]
         sites = [site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)]
         direction = yield from self.prior.direction(case)
         found = yield Request(self.substitutes, [_slot(case, site, case.sentence(site)) for site in sites])
+        options = []
         for site, ranked in zip(sites, found, strict=True):
             meaning = 1 / (1 + np.exp(-ranked.meaning))
             effects, spreads = self.prior.estimate(case, site, direction, ranked.old_vector, ranked.new_vectors)
-            synonyms = relatives(site.word.text.lower()).synonyms
-            close = (ranked.new_vectors @ ranked.old_vector >= self.min_cosine) | np.isin(ranked.words, list(synonyms))
+            related = relatives(site.word.text.lower())
+            close = (ranked.new_vectors @ ranked.old_vector >= self.min_cosine) | np.isin(
+                ranked.words, [*related.synonyms, *related.hypernyms]
+            )
             close &= ~np.isin(ranked.words, site.word.text.lower().split("-"))
             usable = np.flatnonzero(close & (meaning >= self.min_meaning) & (ranked.drop <= self.max_drop))
             for i in sorted(usable, key=lambda i: 0.1 * ranked.drop[i] - np.log(meaning[i]))[: self.per_site]:
                 options.append(
                     Option(
                         Swap(site, ranked.words[i]),
-                        meaning[i] ** self.temper,
+                        meaning[i],
                         ranked.drop[i],
                         effects[i],
                         spreads[i],
@@ -135,7 +127,7 @@ class PlainPool:
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
         direction = yield from self.prior.direction(case)
         options = []
-        for site in (site for site in sites if site.word.text.lower() not in STOP_WORDS):
+        for site in sites:
             words = yield from self.candidates(case, site, ())
             swaps = yield from apply_constraints((), case, (), [Swap(site, word) for word in words])
             if swaps:

@@ -43,7 +43,9 @@ class Cell:
 class Experiment:
     def __init__(self, grid: Grid, out: Path, data_dir: str | None = None, neighbours: str | None = None) -> None:
         self.grid, self.out, self.data_dir, self.neighbours = grid, out, data_dir, neighbours
-        found = {cell.name: cell for cell in self._cells()}
+        found: dict[str, Cell] = {}
+        for cell in self._cells():
+            found.setdefault(cell.name, cell)  # tables share runs
         self.cells = sorted(found.values(), key=lambda cell: STAGES.index(cell.stage))
 
     def main_run(self, dataset: str, victim: str, recipe: str) -> str:

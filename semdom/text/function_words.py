@@ -20,19 +20,3 @@ NUMBERS = frozenset(
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
     billion dozen first second third fourth fifth sixth seventh eighth ninth tenth half twice""".split()
 )
-
-# Grammar words that can often stand for each other. WordNet has few of them.
-_STAND_INS = """
-    but: yet though although; yet: but though; though: although but while; although: though while; while: whilst although as
-    because: since as; if: provided when; until: till; so: thus; despite: notwithstanding
-    very: really quite highly extremely most; too: overly excessively; just: merely simply only; only: merely just solely
-    again: anew; now: currently; each: every; every: each; some: several certain; this: that the; these: those the
-    about: regarding concerning around; on: upon atop onto; in: inside within; into: inside; under: beneath below underneath
-    over: above across; above: over; below: beneath under; through: via across; during: throughout; before: preceding
-    after: following; near: beside by; beside: near alongside; toward: towards; towards: toward; among: amongst amid
-    that: which; which: that; who: that
-"""
-STAND_INS = {
-    word.strip(): others.split()
-    for word, others in (entry.split(":") for entry in _STAND_INS.strip().replace("\n", ";").split(";"))
-}
