@@ -5,22 +5,26 @@ import json
 import random
 import shlex
 import subprocess
+from functools import lru_cache
 from pathlib import Path
 
 import semdom
 from semdom.datamodules.examples import load_examples
 from semdom.files import read_json
+from semdom.judging.audit import add_audit
+from semdom.judging.judges import Judges
 from semdom.judging.textattack import import_rows
 from semdom.report.tables import Table
 from semdom.report.text import percent
 
-RESULTS = Path(__file__).parent / "results"
+PAGE = Path(__file__).resolve().parent.parent / "docs/benchmarks.md"
 DISTILBERT = "distilbert/distilbert-base-uncased"
 VICTIMS = {
     "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "snli": "cross-encoder/nli-MiniLM2-L6-H768",
 }
 HELD_OUT = 300
+_judges = lru_cache(maxsize=1)(Judges)
 
 
 def arguments(description, *parts):
@@ -39,7 +43,7 @@ def arguments(description, *parts):
 
 def held_out_rows(args, task, count=HELD_OUT):
     """A file of the first rows of a seeded shuffle of the dev set. Tuning used only rows after the 300th."""
-    rows, columns = load_examples(task, split="dev", data_dir=args.data_dir)
+    rows, columns, _ = load_examples(task, split="dev", data_dir=args.data_dir)
     random.Random(1).shuffle(rows)
     records = (dict(zip(columns, row.fields, strict=True)) | {"label": row.label} for row in rows[:count])
     path = args.work / f"{task}-{count}.jsonl"
@@ -74,7 +78,9 @@ def peer(args, task, recipe):
 
 
 def audited(run):
-    return run if "audit" in run.summary else semdom.audit(run)
+    if "audit" not in run.summary:
+        add_audit(run.folder, _judges(tuple(run.summary["classes"])))
+    return semdom.Run(run.path)
 
 
 def rate(run, name="asr"):
@@ -86,6 +92,8 @@ def seconds_a_row(run):
 
 
 def report(name, header, rows):
+    """Put a table in its place in the docs."""
     text = Table(name, name, header, rows).markdown()
-    (RESULTS / f"{name}.md").write_text(text)
+    before, mark, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    PAGE.write_text(before + mark + text + rest[rest.index("<!-- end -->") :])
     print(text)

@@ -123,7 +123,7 @@ def hardening(args):
     )
 
 
-LESSON_ROWS, REPEATS = 1500, 3
+LESSON_ROWS, REPEATS = 1000, 3
 
 
 def unguarded(tools):

@@ -1,4 +1,5 @@
 import json
+import pickle
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -46,6 +47,10 @@ def server():
 
 def test_an_endpoint_gives_the_same_rows_as_the_function(server):
     assert list(quick_attack(victim=server.url).rows()) == list(quick_attack().rows())
+
+
+def test_an_endpoint_can_go_to_another_process(server):
+    assert pickle.loads(pickle.dumps(Endpoint(server.url)))([("good",)]) == lexicon_victim(["good"])
 
 
 def test_the_hugging_face_shape(server):
@@ -101,7 +106,7 @@ def test_a_silent_server_times_out(server):
 
 @pytest.mark.parametrize("status", [503, 401, 500])
 def test_a_dead_endpoint_stops_the_run_resumably(server, tmp_path, status):
-    data, victim = ROWS * 40, Endpoint(server.url, retries=0, batch_size=1000)
+    data, victim = ROWS * 100, Endpoint(server.url, retries=0, batch_size=1000)
     server.reply = lambda texts: answer(texts) if len(server.requests) < 5 else (status, {}, {})
     with pytest.raises(semdom.SemdomError, match=f"HTTP {status}.*resume"):
         quick_attack(data, tmp_path, victim)

@@ -37,6 +37,12 @@ def test_an_audit_adds_three_verdicts_and_the_sound_rate(tmp_path):
     }
 
 
+def test_exported_examples_spell_labels_as_the_data_does(tmp_path):
+    run = quick_attack([{"text": "A good film.", "label": "Positive "}])
+    assert run_main(main, "export", run.path, "--examples", tmp_path / "more.jsonl") == 0
+    assert json.loads((tmp_path / "more.jsonl").read_text())["label"] == "Positive"
+
+
 def test_a_long_field_is_judged_by_its_edited_sentences():
     filler = "One two three four. " * 20
     assert list(changed_passages([f"{filler}It is good. End."], [f"{filler}It is fine. End."])) == [

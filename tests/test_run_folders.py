@@ -14,7 +14,7 @@ from semdom.victims.loading import load_victim
 
 HELPERS = ROOT / "tests/helpers.py"
 QUICK = ["--victim", f"{HELPERS}:lexicon_victim", "--recipe", f"{HELPERS}:table_recipe"]
-MANY = [f"a good film, number {number}" for number in range(301)]
+MANY = [f"a good film, number {number}" for number in range(701)]
 
 
 def test_a_torn_last_line_is_redone(tmp_path):
@@ -27,7 +27,7 @@ def test_a_torn_last_line_is_redone(tmp_path):
 
 
 def test_an_interrupted_run_keeps_its_rows_and_asks_only_for_the_rest(tmp_path):
-    asked, fuse = [], [1200]
+    asked, fuse = [], [3000]
 
     def victim(texts):
         asked.extend(texts)
@@ -55,7 +55,7 @@ def test_a_dead_worker_is_reported_and_the_run_resumes_on_other_devices(tmp_path
         "--out",
         tmp_path / "run",
     ]
-    dead = script("attack.py", *flags, "--devices", 2, KILL_ON_TEXT="a film, number 299", PYTHONHASHSEED="1")
+    dead = script("attack.py", *flags, "--devices", 2, KILL_ON_TEXT="a film, number 699", PYTHONHASHSEED="1")
     assert dead.returncode == 1 and "A worker died" in dead.stderr and signal.SIGKILL.name in dead.stderr
     assert (tmp_path / "run/results.rank-1.jsonl").stat().st_size
     assert run_main(main, *flags) == 0

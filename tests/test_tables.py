@@ -76,6 +76,11 @@ def test_an_ambiguous_file_names_the_cause(tmp_path, content, message):
         load_examples(tmp_path / "a.csv")
 
 
+def test_half_of_an_emoji_names_its_row():
+    with pytest.raises(SemdomError, match="Data row 2 .* half of a character"):
+        load_examples(["fine", "cut \ud83d"])
+
+
 def test_a_data_set_shaped_like_the_hubs(tmp_path, monkeypatch):
     columns = {"premise": ["a", "b", "c"], "hypothesis": ["d", "e", "f"], "label": [2, -1, 0]}
     names = datasets.ClassLabel(names=["entailment", "neutral", "contradiction"])

@@ -40,6 +40,8 @@ class BestFirst:
     # Give up on a row that has not come this far after this many queries.
     patience: tuple[int, float] = (30, 0.3)
 
+    width_step = 4  # it asks one text at a time; see BatchedModel
+
     def __call__(self, case: Case) -> Step[Swaps | None]:
         options = yield from self.pool(case, (yield from important_sites(case)))
         options = [option for option in options if case.allows((option.swap,))]

@@ -27,7 +27,7 @@ from semdom.victims.base import Answer, Fields, output_name
 from semdom.victims.labels import LabelMap, gives_scores, match_labels
 from semdom.victims.loading import describe_victim, load_victim
 
-_ROWS_IN_FLIGHT = {"cpu": 96, "cuda": 1024}
+_ROWS_IN_FLIGHT = {"cpu": 320, "cuda": 1024}
 _ERRORS_IN_A_ROW = 50
 _LOCATIONS = ("data", "data_dir")
 
@@ -59,7 +59,7 @@ class Runner:
         self.settings = dataclasses.replace(settings, budget=budget)
         self.victim_source, self.folder, self.shard = victim, RunFolder(out), shard
         self.recipe = find_recipe(settings.recipe)
-        self.rows, self.text_columns = read_examples(data, settings)
+        self.rows, self.text_columns, self.spellings = read_examples(data, settings)
         self.limits = read_limits(settings, self.text_columns)
         self.record = vars(self.settings) | {
             "recipe": getattr(settings.recipe, "__name__", settings.recipe),
@@ -106,6 +106,8 @@ class Runner:
         models = {
             role: model.runner for role, model in {"victim": victim, **tools.loaded}.items() if hasattr(model, "runner")
         }
+        for role in models.keys() - {"proposer", "encoder"}:
+            models[role].width_step = getattr(search, "width_step", 1)
         penn_tag("load")  # the lexicon is a model too
         clock = Clock(self.folder.path, self.shard.rank, models)
         known: dict[int, Answer] = {}
@@ -158,6 +160,7 @@ class Runner:
             "settings": self.record,
             "labels": labels._asdict(),
             "classes": sorted(filter(None, classes)),
+            "spellings": {name: self.spellings.get(label, name) for label, name in labels.data.items() if name},
             "gives_scores": scores,
             "columns": self.text_columns,
             "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},

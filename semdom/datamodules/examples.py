@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from semdom.errors import SemdomError
 
 # Marks a row without a label, unless it is one of the classes.
 UNLABELLED = "-1"
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Example(NamedTuple):
@@ -24,6 +26,8 @@ class Example(NamedTuple):
 class Examples(NamedTuple):
     rows: list[Example]
     text_columns: list[str]
+    # Each label as the source first wrote it.
+    spellings: dict[str, Any]
 
 
 def label_name(value: Any) -> str:
@@ -38,6 +42,10 @@ def _label(value: Any, names: Sequence[str] | None) -> str | None:
     if not name or (names and name == UNLABELLED):
         return None
     return label_name(names[int(name)]) if names and name.isdigit() and int(name) < len(names) else name
+
+
+def _as_written(value: Any) -> Any:
+    return value if isinstance(value, int | float) else str(value).strip()
 
 
 def load_examples(
@@ -59,14 +67,18 @@ def load_examples(
     texts = find_text_columns(table.name, table.columns, text_columns)
     column = find_label_column(table.name, table.columns, texts, label_column)
     names = preset.labels if preset else (table.class_names or {}).get(column or "")
-    rows = []
+    rows, spellings = [], {}
     for number, cells in enumerate(zip(*(table.columns[name] for name in texts), strict=True)):
         if any(isinstance(cell, list | dict | bytes) for cell in cells):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds a list or an object, not a text.")
+        if _HALF_CHARACTER.search("".join(map(str, cells))):
+            raise SemdomError(f"Data row {number + 1} of {table.name} holds half of a character, such as a cut emoji.")
         label = _label(table.columns[column][number], names) if column else None
+        if label and column and not names:
+            spellings.setdefault(label, _as_written(table.columns[column][number]))
         if label is not None or not preset or column is None:
             rows.append(Example(number, tuple("" if cell is None else str(cell) for cell in cells), label))
-    return Examples(rows, texts)
+    return Examples(rows, texts, spellings)
 
 
 def sample(rows: Sequence[Example], count: int | None, seed: int) -> list[Example]:

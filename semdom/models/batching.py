@@ -35,21 +35,21 @@ def length_batches(lengths: Sequence[int], token_budget: int, slack: float) -> I
         yield batch
 
 
-def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
-    padded = np.full((len(rows), max(map(len, rows))), value, dtype=np.int64)
+def pad(rows: Sequence[Sequence[int]], value: int, width: int = 0) -> Tensor:
+    padded = np.full((len(rows), max(width, *map(len, rows))), value, dtype=np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)
 
 
-def collate(tokens: Tokens, rows: Sequence[int], pad_id: int) -> Batch:
+def collate(tokens: Tokens, rows: Sequence[int], pad_id: int, width: int = 0) -> Batch:
     batch = {
-        name: pad([tokens[name][row] for row in rows], pad_id if name == "input_ids" else 0)
+        name: pad([tokens[name][row] for row in rows], pad_id if name == "input_ids" else 0, width)
         for name in _INPUTS
         if name in tokens
     }
     lengths = torch.tensor([len(tokens["input_ids"][row]) for row in rows])
-    return batch | {"attention_mask": (torch.arange(int(lengths.max())) < lengths[:, None]).long()}
+    return batch | {"attention_mask": (torch.arange(batch["input_ids"].shape[1]) < lengths[:, None]).long()}
 
 
 def tokenize(tokenizer: Any, inputs: Sequence[Sequence[str]], limit: int, **options: Any) -> Any:
@@ -80,8 +80,10 @@ class BatchedModel:
         on_cpu = self.device.type == "cpu"
         self.token_budget = 1024 if on_cpu else 32_768
         # A CPU is as fast on small batches, and without padding a text's result is the same in any batch.
-        can_pad = tokenizer.pad_token_id is not None and "attention_mask" in self._parameters
-        self.slack = 0.25 if can_pad and not on_cpu else 0.0
+        self.can_pad = tokenizer.pad_token_id is not None and "attention_mask" in self._parameters
+        self.slack = 0.25 if self.can_pad and not on_cpu else 0.0
+        # A search that asks one text at a time leaves too few of each length, so it rounds widths up.
+        self.width_step = 1
 
     @classmethod
     def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> "BatchedModel":
@@ -99,9 +101,14 @@ class BatchedModel:
     def tokenize(self, inputs: Sequence[Sequence[str]], **options: Any) -> Any:
         return tokenize(self.tokenizer, inputs, self.max_tokens, **options)
 
+    def _width(self, length: int) -> int:
+        """It depends on the text alone, so that its neighbours in a batch cannot change its result."""
+        rounded = length + -length % self.width_step
+        return rounded if self.can_pad and rounded <= self.max_tokens else length
+
     def run(self, tokens: Tokens, forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
         """Call `forward(batch, rows)`, which gives one answer a row; return the answers in input order."""
-        lengths = [len(ids) for ids in tokens["input_ids"]]
+        lengths = [self._width(len(ids)) for ids in tokens["input_ids"]]
         answers: list[Any] = [None] * len(lengths)
         for rows in length_batches(lengths, self.token_budget, self.slack):
             for row, answer in zip(rows, self._run_batch(tokens, rows, forward), strict=True):
@@ -110,7 +117,8 @@ class BatchedModel:
 
     @torch.inference_mode()
     def _run_batch(self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
-        batch = collate(tokens, rows, self.tokenizer.pad_token_id or 0)
+        width = self._width(len(tokens["input_ids"][rows[0]]))
+        batch = collate(tokens, rows, self.tokenizer.pad_token_id or 0, width)
         mask, started = batch["attention_mask"], time.perf_counter()
         try:
             answers = list(forward({name: value.to(self.device) for name, value in batch.items()}, rows))

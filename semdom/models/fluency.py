@@ -12,6 +12,7 @@ from semdom.models.batching import Batch, BatchedModel
 class Fluency:
     def __init__(self, source: str, device: torch.device | None = None, *, exact: bool = False) -> None:
         self.runner = BatchedModel.load(source, transformers.AutoModelForCausalLM, device, exact=exact)
+        self.runner.can_pad = True  # with any token, as none sees what follows it
         self.runner.token_budget //= 2  # every position has logits for the whole vocabulary
 
     def log_prob(self, texts: Sequence[str]) -> list[float]:

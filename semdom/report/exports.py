@@ -47,11 +47,12 @@ def export_textattack(folder: RunFolder, path: Path) -> None:
 
 
 def successful_examples(folder: RunFolder) -> Iterator[dict[str, Any]]:
-    """Edited texts under their true labels; after an audit, only the sound ones."""
+    """Edited texts under their true labels, spelt as in the data; after an audit, only the sound ones."""
     summary = folder.summary()
     columns = ["text"] if len(summary["columns"]) == 1 else ["text", "text_pair"]
     for row in filter(is_sound if "audit" in summary else is_success, folder.rows()):
-        yield dict(zip(columns, row["adversarial"], strict=True)) | {"label": row["label"], "id": row["id"]}
+        label = summary.get("spellings", {}).get(row["label"], row["label"])
+        yield dict(zip(columns, row["adversarial"], strict=True)) | {"label": label, "id": row["id"]}
 
 
 def export_examples(folder: RunFolder, path: Path) -> int:

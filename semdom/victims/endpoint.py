@@ -65,6 +65,7 @@ class Endpoint(Victim):
     ) -> None:
         if min(batch_size, concurrency, timeout, 1 if rate is None else rate) <= 0 or retries < 0:
             raise SemdomError("The endpoint's batch size, concurrency, time-out and rate must be positive.")
+        self._arguments = (url, shape, input_key, batch_size, concurrency, timeout, rate, retries)
         self.url, self.shape, self.input_key = url, shape, input_key
         self.batch_size, self.concurrency, self.retries = batch_size, concurrency, retries
         self._gap = 1 / rate if rate else 0.0
@@ -75,6 +76,10 @@ class Endpoint(Victim):
         self._client = httpx.Client(headers=headers, timeout=timeout)
         self._clock = threading.Lock()
         self._next_start = 0.0
+
+    def __reduce__(self) -> Any:
+        """Each process of --devices opens its own connections."""
+        return Endpoint, self._arguments
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
         batches = [inputs[start : start + self.batch_size] for start in range(0, len(inputs), self.batch_size)]
