@@ -5,6 +5,7 @@ import json
 import random
 import shlex
 import subprocess
+import sys
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from semdom.judging.textattack import import_rows
 from semdom.report.tables import Table
 from semdom.report.text import percent
 
-PAGE = Path(__file__).resolve().parent.parent / "docs/benchmarks.md"
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 DISTILBERT = "distilbert/distilbert-base-uncased"
 VICTIMS = {
     "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
@@ -45,8 +46,11 @@ def held_out_rows(args, task, count=HELD_OUT):
     """A file of the first rows of a seeded shuffle of the dev set. Tuning used only rows after the 300th."""
     rows, columns, _ = load_examples(task, split="dev", data_dir=args.data_dir)
     random.Random(1).shuffle(rows)
-    records = (dict(zip(columns, row.fields, strict=True)) | {"label": row.label} for row in rows[:count])
-    path = args.work / f"{task}-{count}.jsonl"
+    return write_rows(args.work / f"{task}-{count}.jsonl", rows[:count], columns)
+
+
+def write_rows(path, rows, columns):
+    records = (dict(zip(columns, row.fields, strict=True)) | {"label": row.label} for row in rows)
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
 
@@ -77,6 +81,12 @@ def peer(args, task, recipe):
     return semdom.Run(out)
 
 
+def train(folder, *flags):
+    command = [sys.executable, "-m", "semdom.cli.train", *flags, f"--trainer.default_root_dir={folder}"]
+    subprocess.run(command, check=True)
+    return folder
+
+
 def audited(run):
     if "audit" not in run.summary:
         add_audit(run.folder, _judges(tuple(run.summary["classes"])))
@@ -94,6 +104,7 @@ def seconds_a_row(run):
 def report(name, header, rows):
     """Put a table in its place in the docs."""
     text = Table(name, name, header, rows).markdown()
-    before, mark, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
-    PAGE.write_text(before + mark + text + rest[rest.index("<!-- end -->") :])
+    page = DOCS / ("speed.md" if name.startswith("speed") else "benchmarks.md")
+    before, mark, rest = page.read_text().partition(f"<!-- {name} -->\n")
+    page.write_text(before + mark + text + rest[rest.index("<!-- end -->") :])
     print(text)

@@ -1,15 +1,17 @@
 """The paper's recipe with a trained and an untrained proposer, and the baselines beside TextAttack's."""
 
-from common import DISTILBERT, arguments, attack, peer, rate, report, seconds_a_row
+from common import DISTILBERT, arguments, attack, peer, rate, report, seconds_a_row, train
 
 from semdom.report.comparison import paired_test, shared_rows
 from semdom.report.text import number, percent
 
 
 def paper(args):
-    rows = []
+    sizes = ["--data.max_sentences=20480", "--data.max_triples=10240", "--data.held_out=256"]
+    flags = [f"--model.backbone={DISTILBERT}", "--data.corpus=imdb", f"--data.data_dir={args.data_dir}", *sizes]
+    trained, rows = train(args.work / "proposer", *flags) / "last.ckpt", []
     for task, count in (("sst2", 200), ("snli", 100)):
-        proposers = {"untrained": DISTILBERT, "trained": args.grid / "proposers/imdb/last.ckpt"}
+        proposers = {"untrained": DISTILBERT, "trained": trained}
         runs = {
             name: attack(args, task, f"paper-{name}", count, recipe="paper", checkpoint=path)
             for name, path in proposers.items()

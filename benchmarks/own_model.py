@@ -11,7 +11,7 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
-from common import arguments, rate, report
+from common import arguments, rate, report, train
 
 import semdom
 from semdom.attacks.case import Swap
@@ -94,16 +94,14 @@ def hardening(args):
     (args.work / "control.jsonl").write_text("".join(clean))
     victims = {"before": before}
     for name in ("control", "hardened"):
-        folder = args.work / f"harden-{name}"
         flags = [
             f"--model.backbone={before}",
             "--data.train=mr",
             f"--data.data_dir={args.data_dir}",
             "--data.epochs=1",
         ]
-        flags += [f"--data.extra+={args.work / name}.jsonl"] * REPEATS + [f"--trainer.default_root_dir={folder}"]
-        subprocess.run([sys.executable, "-m", "semdom.cli.train", "--task=classifier", *flags], check=True)
-        victims[name] = folder / "victim"
+        flags += [f"--data.extra+={args.work / name}.jsonl"] * REPEATS
+        victims[name] = train(args.work / f"harden-{name}", "--task=classifier", *flags) / "victim"
     runs = {
         name: semdom.attack(victim, "mr", args.work / f"harden-test-{name}", n=150, **data)
         for name, victim in victims.items()

@@ -4,7 +4,7 @@ set -eu
 venv=$(cd "$1" && pwd)
 
 if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
-    apt-get update -qq && apt-get install -y -qq wordnet-base && exit
+    apt-get update -qq && apt-get install -y -qq --no-install-recommends wordnet-base && exit
 fi
 for conda in micromamba mamba conda; do
     if command -v "$conda" >/dev/null; then

@@ -135,8 +135,11 @@ def _work(rank: int, job: Any, count: int, threads: int, errors: Any) -> None:
 
 def _spawn(job: Any, count: int) -> None:
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
+    threads = max(1, torch.get_num_threads() // count)
+    workers = torch.multiprocessing.spawn(_work, (job, count, threads, errors), count, join=False)
     try:
-        torch.multiprocessing.spawn(_work, (job, count, max(1, torch.get_num_threads() // count), errors), count)
+        while not workers.join():
+            pass
     except (
         torch.multiprocessing.ProcessExitedException,
         torch.multiprocessing.ProcessRaisedException,
@@ -146,3 +149,8 @@ def _spawn(job: Any, count: int) -> None:
         if isinstance(error, torch.multiprocessing.ProcessRaisedException):
             raise
         raise SemdomError(f"A worker died ({first_line(error)}). Run the same command again to resume.") from error
+    finally:
+        # An interrupt may reach this process alone.
+        for process in workers.processes:
+            process.terminate()
+            process.join()

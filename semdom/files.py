@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import yaml
 from filelock import FileLock, Timeout
 
-from semdom.errors import SemdomError
+from semdom.errors import SemdomError, first_line
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -42,6 +43,16 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_text(encoding="utf-8"))
     except ValueError as error:
         raise SemdomError(f"{path} is not valid JSON: {error}") from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_text(encoding="utf-8-sig"))
+    except (yaml.YAMLError, ValueError) as error:
+        raise SemdomError(f"{path} is not valid YAML: {first_line(error)}") from error
+    if not isinstance(content, dict):
+        raise SemdomError(f"{path} must hold settings by name, as `key: value` lines.")
+    return content
 
 
 def content_stamp(path: Path) -> str | None:

@@ -1,5 +1,6 @@
 """A victim whose every answer can be worked out by hand, and ways to run the commands."""
 
+import csv
 import math
 import os
 import re
@@ -7,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
+
+import torch
 
 import semdom
 from semdom.attacks.candidates import from_table
@@ -41,6 +44,7 @@ ROWS = [
     {"text": "A beautiful picture of the sea.", "label": "positive"},
     {"text": "It is awful.", "label": "positive"},
 ]
+MANY = [f"a good film, number {number}" for number in range(701)]
 
 
 def lexicon_victim(inputs):
@@ -74,7 +78,37 @@ def run_main(main, *arguments):
     return 0
 
 
+def child_environment(**more):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT / "tests"), "PATH": path} | more
+
+
 def script(name, *arguments, **environment):
-    variables = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT / "tests")} | environment
     command = [sys.executable, str(ROOT / name), *map(str, arguments)]
+    variables = child_environment(**environment)
     return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=240, check=False)
+
+
+def training_flags(backbone, folder, *more):
+    fixed = ["--data.cycles=3", "--data.batch_size=9", "--trainer.precision=32-true", "--trainer.accelerator=cpu"]
+    return [f"--model.backbone={backbone}", f"--trainer.default_root_dir={folder}", *fixed, *more]
+
+
+def checkpoint(folder):
+    return torch.load(folder / "last.ckpt", weights_only=True)
+
+
+def weights(folder):
+    return checkpoint(folder)["state_dict"]
+
+
+def logged(folder):
+    with (folder / "logs/version_0/metrics.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def many_rows_flags(folder):
+    """attack.py on more rows than are in flight at once, with the victim of faults.py."""
+    (folder / "data.txt").write_text("\n".join(MANY))
+    models = ["--victim", f"{ROOT}/tests/faults.py:victim", "--recipe", f"{__file__}:table_recipe"]
+    return [*models, "--data", folder / "data.txt", "--out", folder / "run"]

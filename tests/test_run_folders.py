@@ -1,11 +1,10 @@
 import json
-import signal
 import subprocess
 import sys
 
 import pytest
 import torch
-from helpers import REVIEWS, ROOT, ROWS, lexicon_victim, quick_attack, run_main, script
+from helpers import MANY, REVIEWS, ROOT, ROWS, lexicon_victim, quick_attack, run_main, script
 
 import semdom
 from semdom.cli.attack import main
@@ -14,7 +13,6 @@ from semdom.victims.loading import load_victim
 
 HELPERS = ROOT / "tests/helpers.py"
 QUICK = ["--victim", f"{HELPERS}:lexicon_victim", "--recipe", f"{HELPERS}:table_recipe"]
-MANY = [f"a good film, number {number}" for number in range(701)]
 
 
 def test_a_torn_last_line_is_redone(tmp_path):
@@ -42,25 +40,6 @@ def test_an_interrupted_run_keeps_its_rows_and_asks_only_for_the_rest(tmp_path):
     fuse[0] = 10**9
     assert list(quick_attack(MANY, tmp_path, victim).rows()) == list(quick_attack(MANY).rows())
     assert done and not set(done) & set(asked)
-
-
-def test_a_dead_worker_is_reported_and_the_run_resumes_on_other_devices(tmp_path):
-    (tmp_path / "data.txt").write_text("\n".join(MANY))
-    flags = [
-        *QUICK,
-        "--victim",
-        f"{ROOT}/tests/faults.py:dies_on_cue",
-        "--data",
-        tmp_path / "data.txt",
-        "--out",
-        tmp_path / "run",
-    ]
-    dead = script("attack.py", *flags, "--devices", 2, KILL_ON_TEXT="a film, number 699", PYTHONHASHSEED="1")
-    assert dead.returncode == 1 and "A worker died" in dead.stderr and signal.SIGKILL.name in dead.stderr
-    assert (tmp_path / "run/results.rank-1.jsonl").stat().st_size
-    assert run_main(main, *flags) == 0
-    assert list(semdom.Run(tmp_path / "run").rows()) == list(quick_attack(MANY).rows())
-    assert not (tmp_path / "run/results.rank-1.jsonl").exists()
 
 
 @pytest.mark.parametrize("ranks", [2, 7])

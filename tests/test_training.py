@@ -1,10 +1,8 @@
-import csv
-import signal
-
 import pytest
 import torch
 import transformers
-from helpers import REVIEWS, ROOT, ROWS, quick_attack, run_main, script
+from helpers import REVIEWS, ROOT, ROWS, logged, quick_attack, run_main, weights
+from helpers import training_flags as flags
 
 import semdom
 from semdom.cli.train import main
@@ -12,25 +10,6 @@ from semdom.models.loading import load_pretrained
 from semdom.victims.loading import load_victim
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-def flags(backbone, folder, *more):
-    fixed = [
-        "--data.cycles=3",
-        "--data.batch_size=9",
-        "--trainer.precision=32-true",
-        "--trainer.accelerator=cpu",
-    ]
-    return [f"--model.backbone={backbone}", f"--trainer.default_root_dir={folder}", *fixed, *more]
-
-
-def weights(folder):
-    return torch.load(folder / "last.ckpt", weights_only=True)["state_dict"]
-
-
-def logged(folder):
-    with (folder / "logs/version_0/metrics.csv").open() as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.mark.parametrize("family", ["bert", "distilbert", "roberta"])
@@ -57,31 +36,6 @@ def test_the_semantic_loss_leaves_the_vocabulary_head_alone(tiny, tmp_path):
     head, body = "cls.predictions.transform.dense.weight", "bert.encoder.layer.0.output.dense.weight"
     assert torch.equal(before[head], after[f"model.{head}"])
     assert not torch.equal(before[body], after[f"model.{body}"])
-
-
-def test_two_processes_optimise_the_same_objective_as_one(tiny, tmp_path):
-    # Unclipped, so that a wrong scale of one loss against the other would show.
-    common = ["--model.learning_rate=1e-3", "--trainer.gradient_clip_val=0"]
-    assert run_main(main, *flags(tiny["bert-no-dropout"], tmp_path / "one", *common)) == 0
-    two = script("train.py", *flags(tiny["bert-no-dropout"], tmp_path / "two", *common, "--trainer.devices=2"))
-    assert two.returncode == 0, two.stderr
-    assert "cycle 3/3 mlm" in two.stdout and "bundled" in two.stderr and "gave a triple" in two.stderr
-    torch.testing.assert_close(weights(tmp_path / "one"), weights(tmp_path / "two"), atol=5e-5, rtol=0)
-    for single, shared in zip(logged(tmp_path / "one")[1:], logged(tmp_path / "two")[1:], strict=True):
-        for loss in ("sem_loss", "mlm_loss"):
-            assert float(single[loss]) == pytest.approx(float(shared[loss]), rel=1e-4)
-
-
-def test_a_killed_run_resumes_to_the_same_weights(tiny, tmp_path):
-    def train(name, **environment):
-        more = ["--save_every=4", "--trainer.callbacks+=faults.KillAtStep"]
-        return script("train.py", *flags(tiny["bert"], tmp_path / name, *more), **environment)
-
-    assert train("whole").returncode == 0
-    assert train("killed", KILL_AT_STEP="14").returncode == -signal.SIGKILL
-    assert torch.load(tmp_path / "killed/last.ckpt", weights_only=True)["global_step"] == 12
-    assert train("killed", KILL_AT_STEP="3").returncode == 0  # so it did not start again
-    torch.testing.assert_close(weights(tmp_path / "whole"), weights(tmp_path / "killed"), atol=0, rtol=0)
 
 
 def test_a_finished_run_stays_as_it_is_and_refuses_other_settings(tiny, tmp_path):

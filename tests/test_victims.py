@@ -148,3 +148,17 @@ def test_the_papers_victims_have_their_label_order():
         "neutral",
         "contradiction",
     )
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlm-roberta", "electra", "deberta-v2"])
+def test_a_loaded_victim_answers_as_the_stock_model_does(tiny, tmp_path, kind):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["bert"])
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "vocab_size": len(tokenizer)}
+    config = transformers.AutoConfig.for_model(kind, **sizes, pad_token_id=0, initializer_range=0.2)
+    stock = transformers.AutoModelForSequenceClassification.from_config(config).eval()
+    stock.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    texts = ["a good film", "the story is long and dull"]
+    for text, answer in zip(texts, load_victim(str(tmp_path))([(text,) for text in texts]), strict=True):
+        expected = stock(tokenizer(text, return_tensors="pt")["input_ids"]).logits[0].softmax(dim=0)
+        assert list(answer.values()) == pytest.approx(expected.tolist(), abs=1e-5)

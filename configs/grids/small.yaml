@@ -52,7 +52,8 @@ proposers:
   joint-fast: {<<: *small, model.learning_rate: 2.0e-4, data.schedule: joint}
   alternating-cls: {<<: *small, model.pooling: cls}
   joint-cls: {<<: *small, model.pooling: cls, data.schedule: joint}
-  imdb: {data.corpus: imdb, data.max_sentences: 20480, data.max_triples: 10240, data.held_out: 256}
+  imdb: &larger {<<: *small, data.max_sentences: 5120, data.max_triples: 4096}
+  joint-larger: {<<: *larger, data.schedule: joint}
 
 ablation:
   dataset: mr
@@ -80,15 +81,17 @@ variations:
     Joint, rate 2e-4: joint-fast
     Alternating, CLS pooling: alternating-cls
     Joint, CLS pooling: joint-cls
-    Alternating, over 10 times the data: imdb
+    Alternating, 4 times the data: imdb
+    Joint, 4 times the data: joint-larger
   compare:
     - ["Alternating, rate 2e-4", Untrained]
     - ["Alternating, CLS pooling", Untrained]
-    - ["Alternating, over 10 times the data", Untrained]
+    - ["Alternating, 4 times the data", Untrained]
     - ["Alternating, rate 2e-4", "Joint, rate 2e-4"]
     - ["Alternating, CLS pooling", "Joint, CLS pooling"]
+    - ["Alternating, 4 times the data", "Joint, 4 times the data"]
 
 candidates:
   text: the performances are immaculate , with roussillon providing comic relief .
   word: performances
-  proposers: {BAE: untrained, Ours w/o Iterative: joint, Ours: alternating, "Ours, over 10 times the data": imdb}
+  proposers: {BAE: untrained, Ours w/o Iterative: joint, Ours: alternating, "Ours, 4 times the data": imdb}

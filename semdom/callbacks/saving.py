@@ -11,6 +11,7 @@ from pytorch_lightning.plugins import TorchCheckpointIO
 
 from semdom.errors import SemdomError, first_line
 from semdom.files import replacing
+from semdom.preemption import Preempted
 
 LAST = "last.ckpt"
 
@@ -30,12 +31,20 @@ class WholeFileIO(TorchCheckpointIO):
 
 class SaveLast(Checkpoint):
     def __init__(self, every_steps: int) -> None:
-        self.every_steps = every_steps
+        self.every_steps, self.warned = every_steps, False
+
+    def stop_after_step(self) -> None:
+        self.warned = True
 
     def on_train_batch_end(self, trainer: pl.Trainer, module: Any, *unused: Any) -> None:
         step = trainer.global_step
-        if step % self.every_steps == 0 or step in (len(module.data.steps), trainer.max_steps) or trainer.should_stop:
+        is_last = step in (len(module.data.steps), trainer.max_steps) or trainer.should_stop
+        # The signal reaches the ranks at different moments, and they must stop at one step.
+        warned = trainer.strategy.reduce_boolean_decision(self.warned, all=False)
+        if warned or is_last or step % self.every_steps == 0:
             trainer.save_checkpoint(Path(trainer.default_root_dir) / LAST, weights_only=False)
+        if warned and not is_last:
+            raise Preempted
 
 
 class Export(pl.Callback):

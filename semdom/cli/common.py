@@ -1,13 +1,17 @@
 """What every command does around its work."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from semdom.errors import SemdomError
+from semdom.preemption import Preempted, on_warning, requeue, stop_now
 
 ABOVE_LIMIT = 3
+PREEMPTED = 75
 INTERRUPTED = 130
 
 
@@ -16,12 +20,20 @@ def command() -> Iterator[None]:
     """Quieten libraries, and turn errors that the user can act on into one line."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # Walking the libraries' million objects would take a third of the start-up, and again at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
-        yield
+        with on_warning(stop_now):
+            yield
     except (SemdomError, OSError) as error:
         sys.exit(f"error: {error}")
+    except Preempted:
+        then = "The job is requeued." if requeue() else "The same command carries on from here."
+        print(f"Saved and stopped on the warning signal. {then}", file=sys.stderr)
+        sys.exit(PREEMPTED)
     except KeyboardInterrupt:
         print("Interrupted. The same command carries on from here.", file=sys.stderr)
         sys.exit(INTERRUPTED)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from semdom import api
+from semdom.attacks.settings import AttackSettings
 from semdom.cli.common import exit_if_above
-from semdom.cli.flags import read_victim
+from semdom.cli.flags import read_settings, read_victim
+from semdom.downloads import Downloads
 from semdom.errors import SemdomError
 from semdom.experiments.candidates import top_candidates
 from semdom.experiments.cells import Experiment
@@ -117,6 +119,26 @@ def reproduce(args: Namespace) -> None:
         *left[:10],
         sep="\n  to do: ",
     )
+
+
+def fetch(args: Namespace) -> None:
+    given = read_settings(args)
+    is_attack = bool(args.victim or args.data or "recipe" in given)
+    if not (args.configs or is_attack or args.audit):
+        raise SemdomError("Say what to fetch: a config, a grid, or an attack's --victim and --data.")
+    settings = AttackSettings(**given)
+    downloads = Downloads(settings)
+    for path in args.configs:
+        downloads.config(path)
+    if args.victim:
+        downloads.victim(args.victim)
+    if args.data:
+        downloads.data(args.data, settings.split, settings.text_columns)
+    if is_attack:
+        downloads.recipe(settings.recipe)
+    if args.audit:
+        downloads.judges()
+    print("Done. Jobs that share these caches can run with HF_HUB_OFFLINE=1.")
 
 
 def sheet(args: Namespace) -> None:

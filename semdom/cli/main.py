@@ -67,6 +67,13 @@ def build_parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--neighbours", help="for textfooler: counter-fitted vectors or a neighbour table")
     reproduce.add_argument("--stage", choices=["train", "attack", "measure", "report"], help="do only this stage")
 
+    fetch = job("fetch", "download what a config, a grid or an attack needs, for machines without a network")
+    fetch.add_argument("configs", nargs="*", type=Path, help="configs of train.py, or grids")
+    fetch.add_argument("--victim", help="with --data and the flags below: an attack, as given to semdom-attack")
+    fetch.add_argument("--data")
+    fetch.add_argument("--audit", action="store_true", help="the audit's judges too")
+    flags.add_settings(fetch)
+
     sheet = job("sheet", "export a blind, shuffled sheet of examples for people to rate")
     sheet.add_argument("runs", nargs="+", type=Path)
     sheet.add_argument("--out", type=Path, required=True, help="the folder for sheet.csv and key.json")

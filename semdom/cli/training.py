@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.loggers import CSVLogger
 from pytorch_lightning.strategies import DDPStrategy
@@ -20,12 +19,13 @@ from semdom.callbacks.progress import StageProgressBar
 from semdom.callbacks.saving import LAST, Export, SaveLast, WholeFileIO
 from semdom.datamodules.classifier import ClassifierData
 from semdom.datamodules.proposer import ProposerData
-from semdom.errors import SemdomError, first_line
-from semdom.files import exclusive, read_json, require_same_settings, write_json
+from semdom.errors import SemdomError
+from semdom.files import exclusive, read_json, read_yaml, require_same_settings, write_json
 from semdom.lightning_modules.classifier import ClassifierModule
 from semdom.lightning_modules.proposer import ProposerModule
 from semdom.models.checkpoints import read_checkpoint
 from semdom.models.kernels import cpu_has_bfloat16
+from semdom.preemption import on_warning
 
 _TASKS: dict[str, Any] = {
     "proposer": (ProposerModule, ProposerData, CycleProbe),
@@ -43,10 +43,7 @@ def _chosen_task() -> str:
     args, _ = parser.parse_known_args()
     task = "proposer"
     for path in args.config:
-        try:
-            task = yaml.safe_load(path.read_text(encoding="utf-8-sig")).get("task", task)
-        except (yaml.YAMLError, AttributeError, ValueError) as error:
-            raise SemdomError(f"{path} is not a YAML config: {first_line(error)}") from error
+        task = read_yaml(path).get("task", task)
     task = args.task or task
     if task not in _TASKS:
         raise SemdomError(f"--task is {' or '.join(_TASKS)}, not {task!r}.")
@@ -74,7 +71,8 @@ class TrainingCLI(LightningCLI):
         if self.config.save_every < 1:
             raise SemdomError("--save_every must be positive.")
         root = config.default_root_dir or f"runs/{self.config.task}"
-        callbacks = [_TASKS[self.config.task][2](), SaveLast(self.config.save_every), Export()]
+        self.saver = SaveLast(self.config.save_every)
+        callbacks = [_TASKS[self.config.task][2](), self.saver, Export()]
         callbacks += [] if config.enable_progress_bar is False else [StageProgressBar()]
         init = self.config_init.trainer
         init.callbacks = [*(init.callbacks or []), *callbacks]
@@ -90,12 +88,21 @@ class TrainingCLI(LightningCLI):
             trainer = super().instantiate_trainer(**overrides, strategy=DDPStrategy(find_unused_parameters=True))
         return trainer
 
+    def fit_from(self, checkpoint: Path | None) -> None:
+        # Finding a handler in place, Lightning leaves out its own, which saves in mid-step.
+        with on_warning(self.saver.stop_after_step):
+            try:
+                self.trainer.fit(self.model, datamodule=self.datamodule, ckpt_path=checkpoint, weights_only=True)
+            except SystemExit as stop:  # Lightning's answer to Ctrl-C and, with the code 0, to SIGTERM
+                raise KeyboardInterrupt from stop
+
 
 def train() -> None:
     for noise in (
         ".*does not have many workers",
         ".*resuming from a checkpoint that ended",
         ".*LeafSpec",
+        ".*functional.all_gather is deprecated",
         ".*`srun` command is available",
     ):
         warnings.filterwarnings("ignore", noise)
@@ -134,4 +141,4 @@ def train() -> None:
         elif first:
             write_json(saved, settings)
         cli.model.load(cli.datamodule)
-        trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=last if last.exists() else None, weights_only=True)
+        cli.fit_from(last if last.exists() else None)

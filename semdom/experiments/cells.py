@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from semdom.experiments.candidates import top_candidates
 from semdom.experiments.grid import Grid, ModelSpec, Study
 from semdom.files import read_json, require_same_settings, write_json
 from semdom.judging.quality import NO_SYN, QualityScorer, add_quality
+from semdom.preemption import run_child
 from semdom.victims.labels import match_labels, prediction
 from semdom.victims.loading import load_victim
 
@@ -166,7 +166,7 @@ class Experiment:
         ]
 
         def work() -> None:
-            if subprocess.run([sys.executable, "-m", "semdom.cli.train", *arguments], check=False).returncode:
+            if run_child([sys.executable, "-m", "semdom.cli.train", *arguments]):
                 raise SemdomError(f"Training {name} failed; its message is above.")
 
         return Cell(name, "train", {"flags": flags}, work)

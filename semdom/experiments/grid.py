@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from semdom.errors import SemdomError, first_line
+from semdom.files import read_yaml
 
 # Flags of semdom-train without their dashes, or the name of a finished model.
 ModelSpec = dict[str, Any] | str
@@ -58,13 +57,13 @@ class Grid:
 
 
 def load_grid(path: Path) -> Grid:
+    content = read_yaml(path)
     try:
-        content = yaml.safe_load(path.read_text(encoding="utf-8-sig"))
         content.pop("shared", None)  # a place for YAML anchors
         content["datasets"] = {name: DatasetSpec(**spec) for name, spec in content["datasets"].items()}
         content |= {name: Study(**content[name]) for name in ("ablation", "sweep", "variations") if name in content}
         grid = Grid(**content)
-    except (yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError) as error:
+    except (TypeError, KeyError, AttributeError, ValueError) as error:
         raise SemdomError(f"{path} is not a valid grid: {first_line(error)}") from error
     grid.proposers["untrained"] = grid.untrained_proposer
     used = [spec.proposer for spec in grid.datasets.values()] + list(

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from torch import Tensor
 
+from semdom.models.heads import skip_unread_tokens
 from semdom.models.kernels import for_inference
 from semdom.models.loading import load_pretrained, max_tokens, revision
 
@@ -88,6 +90,8 @@ class BatchedModel:
     @classmethod
     def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> "BatchedModel":
         model, tokenizer = load_pretrained(source, kind)
+        if kind is transformers.AutoModelForSequenceClassification:
+            skip_unread_tokens(model)
         return cls(for_inference(model, device or default_device(), exact=exact), tokenizer, source)
 
     def forward(self, batch: Batch) -> Any:

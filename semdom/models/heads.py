@@ -23,3 +23,15 @@ def logits_at(model: Any, batch: Mapping[str, Tensor], positions: Any) -> Tensor
 def mean_pool(states: Tensor, attention_mask: Tensor) -> Tensor:
     mask = attention_mask[..., None].to(states.dtype)
     return (states * mask).sum(dim=1) / mask.sum(dim=1)
+
+
+def skip_unread_tokens(model: Any) -> None:
+    """These classifiers read only their first token, so after the last attention the others can go."""
+    kind = model.config.model_type
+    if kind == "distilbert":
+        after_attention = model.base_model.transformer.layer[-1].sa_layer_norm
+    elif kind in ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2"):
+        after_attention = model.base_model.encoder.layer[-1].attention.output
+    else:
+        return
+    after_attention.register_forward_pre_hook(lambda module, inputs: tuple(states[:, :1] for states in inputs))
