@@ -78,6 +78,11 @@ def long_texts(args):
     report("long-texts", ["Recipe", "Attacked", "ASR", "Sound rate", "Queries"], lines)
 
 
+def without_label_prior(search):
+    pool = replace(search.pool, prior=replace(search.pool.prior, lean=0, loaded=0))
+    return replace(search, pool=pool, wider_pool=pool.widened())
+
+
 def ablation(args):
     def changed(change):
         return {"recipe": lambda tools: change(recipes.semdom(tools))}
@@ -86,11 +91,11 @@ def ablation(args):
         "trained proposer": {"checkpoint": args.grid / "proposers/imdb/proposer"},
         "no guard": changed(lambda s: replace(s, guard=None)),
         "no pruning": changed(lambda s: replace(s, prune=False)),
-        "no prior from label names": changed(
-            lambda s: replace(s, pool=replace(s.pool, prior=replace(s.pool.prior, lean=0, loaded=0)))
-        ),
+        "no prior from label names": changed(without_label_prior),
         "masked candidates, no ranker": changed(
-            lambda s: replace(s, pool=PlainPool(at_mask(s.pool.prior.words.proposer, 20), s.pool.prior))
+            lambda s: replace(
+                s, pool=PlainPool(at_mask(s.pool.prior.words.proposer, 20), s.pool.prior), wider_pool=None
+            )
         ),
     }
     whole = audited(attack(args, "sst2", "semdom-75", budget=75))

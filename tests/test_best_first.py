@@ -57,6 +57,12 @@ def test_swaps_add_up_and_needless_ones_are_pruned():
     assert search("funny , beautiful", table)["adversarial"] == ["funny , bad"]
 
 
+def test_the_wider_pool_is_searched_only_when_the_first_runs_out():
+    wider = pool_of({"good": [("decent", 0.9)]})
+    for first, expected in (({"film": [("movie", 0.9)]}, "decent"), ({"good": [("fine", 0.5)]}, "fine")):
+        assert search("one good film", first, wider_pool=wider)["adversarial"] == [f"one {expected} film"]
+
+
 def test_labels_alone_are_enough():
     row = search(
         "funny , good",

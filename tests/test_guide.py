@@ -26,8 +26,8 @@ def test_every_command_of_the_guide(default_recipe, tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     lines = REVIEWS.read_text().splitlines(keepends=True)
-    (tmp_path / "train.csv").write_text("".join(lines[:21]))
-    (tmp_path / "test.csv").write_text("".join(lines[:1] + lines[17:25]))
+    (tmp_path / "train.csv").write_text("".join(lines[:1] + lines[1:13] * 12))
+    (tmp_path / "test.csv").write_text("".join(lines[:1] + lines[9:17]))
     for code in blocks("docs/guide.md", "python"):
         (tmp_path / code.split()[1]).write_text(code.replace("8765", str(port)))
     with subprocess.Popen([sys.executable, "serve.py"], stderr=subprocess.DEVNULL) as server:

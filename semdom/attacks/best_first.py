@@ -23,19 +23,21 @@ class BestFirst:
     pool: Pool
     guard: Guard | None = None
     constraints: Sequence[Constraint] = ()
+    # Searched, with a lower bar, if `pool` runs out of promising swaps before the budget does.
+    wider_pool: Pool | None = None
     prune: bool = True
     # How many nats of the chance of being sound the whole way to a success is worth.
     greed: float = 6.0
     optimism: float = 1.0
     trust: float = 0.8
     warp: float = 0.6
-    # Stop when the best next query has a lower score than this.
-    give_up: float = -6.5
+    # For each pool: stop when the best next query has a lower score than this.
+    give_up: tuple[float, float] = (-6.5, -9.0)
     # Check a set before growing it, once it has come this much further than its last check.
     check_after: float = 0.35
     max_checks: int = 12
     # Chances of being sound: the least that is reported, and the one that ends the search.
-    acceptable: float = 0.3
+    acceptable: float = 0.1
     good_enough: float = 0.7
     # Give up on a row that has not come this far after this many queries.
     patience: tuple[int, float] = (30, 0.3)
@@ -43,16 +45,20 @@ class BestFirst:
     width_step = 4  # it asks one text at a time; see BatchedModel
 
     def __call__(self, case: Case) -> Step[Swaps | None]:
-        options = yield from self.pool(case, (yield from important_sites(case)))
-        options = [option for option in options if case.allows((option.swap,))]
-        if not options:
-            return None
-        return (yield from _Frontier(self, case, Beliefs(case, options)).search())
+        sites = yield from important_sites(case)
+        for pool, give_up in zip((self.pool, self.wider_pool), self.give_up, strict=True):
+            found = (yield from pool(case, sites)) if pool else []
+            if options := [option for option in found if case.allows((option.swap,))]:
+                frontier = _Frontier(self, case, Beliefs(case, options), give_up)
+                swaps = yield from frontier.search()
+                if swaps or not case.ledger.left or frontier.next_step():
+                    return swaps
+        return None
 
 
 class _Frontier:
-    def __init__(self, plan: BestFirst, case: Case, beliefs: Beliefs) -> None:
-        self.plan, self.case, self.beliefs = plan, case, beliefs
+    def __init__(self, plan: BestFirst, case: Case, beliefs: Beliefs, give_up: float) -> None:
+        self.plan, self.case, self.beliefs, self.give_up = plan, case, beliefs, give_up
         self.sets: list[Choice] = []
         self.progress: list[float] = []
         self.checked_at: list[float] = []
@@ -65,7 +71,7 @@ class _Frontier:
 
     def search(self) -> Step[Swaps | None]:
         plan = self.plan
-        while self.case.ledger.left and (step := self._next_step()):
+        while self.case.ledger.left and (step := self.next_step()):
             node, option = step
             if plan.guard and self.progress[node] - self.checked_at[node] > plan.check_after and self.case.has_scores:
                 self.checked_at[node] = self.progress[node]
@@ -88,14 +94,14 @@ class _Frontier:
         self.members = np.vstack([self.members, members])
         self.closed = np.vstack([self.closed, taken])
 
-    def _next_step(self) -> tuple[int, int] | None:
+    def next_step(self) -> tuple[int, int] | None:
         plan, progress = self.plan, np.array(self.progress)
         log_sound = self.beliefs.log_sound(self.members)
         reach = progress[:, None] + self.beliefs.hoped_effects(plan.optimism, plan.trust)
         scores = np.where(self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach)
         scores[log_sound < math.log(0.03)] = -np.inf
         node, option = np.unravel_index(scores.argmax(), scores.shape)
-        return (int(node), int(option)) if scores[node, option] > plan.give_up else None
+        return (int(node), int(option)) if scores[node, option] > self.give_up else None
 
     def _progress(self, outcome: Outcome) -> float:
         """0 at the start and 1 at a success. Near the start, where scores saturate, small moves count for more."""

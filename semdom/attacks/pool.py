@@ -1,7 +1,7 @@
 """The swaps that a best-first search may try, with first estimates of their risk and their effect."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,10 +85,13 @@ class RankedPool:
     max_drop: float = 9.0
     per_site: int = 24
 
+    def widened(self) -> "RankedPool":
+        return replace(self, min_meaning=0.05, min_cosine=-1.0, per_site=40)
+
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
         sites = [site for site in sites if is_replaceable(site.word.text.lower()) and not _is_name(case, site)]
         direction = yield from self.prior.direction(case)
-        found = yield Request(self.substitutes, [_slot(case, site, case.sentence(site)) for site in sites])
+        found = yield from case.recall(self.substitutes, [_slot(case, site, case.sentence(site)) for site in sites])
         options = []
         for site, ranked in zip(sites, found, strict=True):
             meaning = 1 / (1 + np.exp(-ranked.meaning))

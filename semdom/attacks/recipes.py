@@ -28,7 +28,8 @@ def semdom(tools: Toolkit) -> BestFirst:
     words = tools.shortlister()
     meaning = tools.keep("meaning_guard", Entailment(tools.settings.meaning_guard, tools.device))
     fluency = tools.keep("fluency_guard", Fluency(tools.settings.fluency_guard, tools.device))
-    return BestFirst(RankedPool(RankedSubstitutes(words), Prior(words)), Guard(meaning, fluency))
+    pool = RankedPool(RankedSubstitutes(words), Prior(words))
+    return BestFirst(pool, Guard(meaning, fluency), wider_pool=pool.widened())
 
 
 def paper(tools: Toolkit) -> Greedy:
