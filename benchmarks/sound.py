@@ -13,7 +13,7 @@ from semdom.metrics.attack import is_sound
 from semdom.report.comparison import paired_test
 from semdom.report.text import number
 
-PEERS = {"sst2": ("bert-attack", "textfooler", "bae", "pwws"), "snli": ("bert-attack", "textfooler", "bae")}
+PEERS = {"sst2": ("bert-attack",), "snli": ("bert-attack",)}  # docs/benchmarks.md has the others
 ABLATION_ROWS = 100
 
 
