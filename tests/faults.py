@@ -21,7 +21,8 @@ def set_off():
         threading.Timer(random.Random(WHEN).uniform(0, 0.05), os.kill, (os.getpid(), signal.SIGKILL)).start()
     elif WHAT == "slurm-warning":
         if not int(os.environ.get("SLURM_RESTART_COUNT", 0)):
-            subprocess.run(["scancel", "--signal=USR1", os.environ["SLURM_JOB_ID"]], check=True)
+            # The signal reaches scancel too, so its exit code says nothing.
+            subprocess.run(["scancel", "--signal=USR1", os.environ["SLURM_JOB_ID"]], check=False)
             time.sleep(2)
     else:
         os.kill(os.getpid(), signal.Signals[WHAT])
