@@ -11,6 +11,7 @@ for conda in micromamba mamba conda; do
         "$conda" create -y -q -p "$venv/conda" --override-channels -c conda-forge --no-deps nltk_data
         mkdir -p "$venv/nltk_data/corpora"
         cp -RL "$venv/conda/lib/nltk_data/corpora/wordnet" "$venv/nltk_data/corpora/"
+        chmod -R go-w "$venv/nltk_data"  # or NLTK refuses it
         rm -rf "$venv/conda"
         exit
     fi

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from semdom.datamodules.triples import cached_triples, make_triple
 from semdom.text.edits import apply_edits, swap_edits
 from semdom.text.relations import relatives
+from semdom.text.wordnet import load_wordnet
 from semdom.text.words import find_words, split_sentences
 
 
@@ -76,3 +77,17 @@ def test_triples_are_cached(monkeypatch):
     monkeypatch.setattr("semdom.datamodules.triples.make_triple", None)
     assert cached_triples(sentences, 0.2, 0) == first
     assert [triple.original for triple in first] == sentences[:1]
+
+
+def test_wordnet_opens_as_conda_installs_it(tmp_path, monkeypatch):
+    folder = tmp_path / "lib/nltk_data/corpora/wordnet"
+    folder.mkdir(parents=True)
+    for name in set(load_wordnet().fileids()) - {"lexnames", "cntlist.rev", "index.sense"}:
+        with load_wordnet().root.join(name).open() as file:
+            (tmp_path / name).write_bytes(file.read())
+        (tmp_path / name).chmod(0o664)
+        (folder / name).hardlink_to(tmp_path / name)
+    monkeypatch.setattr("sys.prefix", str(tmp_path))
+    monkeypatch.setenv("SEMDOM_CACHE", str(tmp_path / "cache"))
+    opened = load_wordnet.__wrapped__()
+    assert str(tmp_path) in opened.root and opened.synsets("good")

@@ -1,6 +1,7 @@
 """Finding and opening WordNet. `python -m semdom.text.wordnet` checks that it can be had."""
 
 import io
+import shutil
 import sys
 import warnings
 from functools import cache
@@ -11,6 +12,7 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
 from semdom.errors import SemdomError
+from semdom.files import cache_folder, replacing
 
 SYSTEM_FOLDER = Path("/usr/share/wordnet")
 _LEXICOGRAPHER_FILES = 45
@@ -27,16 +29,33 @@ class _EnglishWordNet(WordNetCorpusReader):
         """Skip the seconds spent on mapping to multilingual WordNets."""
 
 
+def _private_copy(source: Path) -> Path:
+    copy = cache_folder() / "wordnet"
+    copy.mkdir(mode=0o755, parents=True, exist_ok=True)
+    for file in source.iterdir():
+        if not (copy / file.name).exists():
+            with replacing(copy / file.name) as partial:
+                shutil.copyfile(file, partial)
+                partial.chmod(0o644)
+    return copy
+
+
+def _on_data_path(folder: Path) -> str:
+    nltk.data.path.append(str(folder))  # NLTK reads only below its data path
+    return str(folder)
+
+
 def _installed() -> Any:
+    # NLTK refuses conda's hard-linked, group-writable files. Those of this environment are as trusted as its code.
+    from_conda = Path(sys.prefix) / "lib/nltk_data/corpora/wordnet"
+    if (from_conda / "data.noun").exists():
+        return _on_data_path(_private_copy(from_conda))
     for name in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
         try:
             return nltk.data.find(name)
         except LookupError:
             continue
-    if (SYSTEM_FOLDER / "data.noun").exists():
-        nltk.data.path.append(str(SYSTEM_FOLDER))  # NLTK reads only below its data path
-        return str(SYSTEM_FOLDER)
-    return None
+    return _on_data_path(SYSTEM_FOLDER) if (SYSTEM_FOLDER / "data.noun").exists() else None
 
 
 @cache
