@@ -25,7 +25,6 @@ VICTIMS = {
     "snli": "cross-encoder/nli-MiniLM2-L6-H768",
 }
 HELD_OUT = 300
-_judges = lru_cache(maxsize=1)(Judges)
 
 
 def arguments(description, *parts):
@@ -55,9 +54,28 @@ def write_rows(path, rows, columns):
     return path
 
 
-def attack(args, task, name, count=HELD_OUT, **settings):
+def remembered(model):
+    """For untimed runs that ask much the same."""
+    answers = {}
+
+    def ask(items):
+        new = {str(item): item for item in items if str(item) not in answers}
+        answers.update(zip(new, model(list(new.values())) if new else [], strict=True))
+        return [answers[str(item)] for item in items]
+
+    return ask
+
+
+@lru_cache(maxsize=1)
+def _judges(classes):
+    judges = Judges(classes)
+    judges.label, judges.meaning, judges.fluency = map(remembered, (judges.label, judges.meaning, judges.fluency))
+    return judges
+
+
+def attack(args, task, name, count=HELD_OUT, victim=None, **settings):
     rows, out = held_out_rows(args, task, count), args.work / f"{task}-{count}-{name}"
-    return semdom.attack(VICTIMS[task], rows, out, progress=False, **settings)
+    return semdom.attack(victim or VICTIMS[task], rows, out, progress=False, **settings)
 
 
 def peer(args, task, recipe):

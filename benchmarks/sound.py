@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from common import DISTILBERT, arguments, attack, audited, peer, rate, report, seconds_a_row
+from common import DISTILBERT, VICTIMS, arguments, attack, audited, peer, rate, remembered, report, seconds_a_row
 
 import semdom
 from semdom.attacks import recipes
@@ -12,6 +12,7 @@ from semdom.attacks.pool import PlainPool, Prior
 from semdom.metrics.attack import is_sound
 from semdom.report.comparison import paired_test
 from semdom.report.text import number
+from semdom.victims.loading import load_victim
 
 PEERS = {"sst2": ("bert-attack",), "snli": ("bert-attack",)}  # docs/benchmarks.md has the others
 ABLATION_ROWS = 100
@@ -19,6 +20,13 @@ ABLATION_ROWS = 100
 
 def figures(run):
     return [run.metrics["attacked"], rate(run), rate(run, "sound_rate"), number(run.metrics["mean_queries"])]
+
+
+def remembering_victim():
+    victim = load_victim(VICTIMS["sst2"])
+    victim.runner.width_step = BestFirst.width_step
+    ask = remembered(victim)
+    return lambda texts: ask([(text,) for text in texts])
 
 
 def timed(args):
@@ -50,10 +58,10 @@ def new_search(tools):
 
 def search(args):
     greedy = attack(args, "sst2", "paper-untrained", 200, recipe="paper", checkpoint=DISTILBERT)
-    runs = {"paper, budget 75": greedy}
+    runs, victim = {"paper, budget 75": greedy}, remembering_victim()
     for budget in (75, 37):
         runs[f"best first, budget {budget}"] = attack(
-            args, "sst2", f"search-{budget}", 200, recipe=new_search, budget=budget
+            args, "sst2", f"search-{budget}", 200, victim, recipe=new_search, budget=budget
         )
     lines = [
         [
@@ -99,9 +107,9 @@ def ablation(args):
         ),
     }
     whole = audited(attack(args, "sst2", "semdom-75", budget=75))
-    lines = []
+    lines, victim = [], remembering_victim()
     for name, settings in variants.items():
-        run = audited(attack(args, "sst2", name.replace(" ", "-"), ABLATION_ROWS, **settings))
+        run = audited(attack(args, "sst2", name.replace(" ", "-"), ABLATION_ROWS, victim, **settings))
         lines.append([name, *figures(run), paired_test(whole.folder, run.folder, is_sound).text])
     report(
         "ablation",
