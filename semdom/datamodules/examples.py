@@ -67,7 +67,8 @@ def load_examples(
     texts = find_text_columns(table.name, table.columns, text_columns)
     column = find_label_column(table.name, table.columns, texts, label_column)
     names = preset.labels if preset else (table.class_names or {}).get(column or "")
-    rows, spellings = [], {}
+    rows = []
+    spellings: dict[str, Any] = {}
     for number, cells in enumerate(zip(*(table.columns[name] for name in texts), strict=True)):
         if any(isinstance(cell, list | dict | bytes) for cell in cells):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds a list or an object, not a text.")
