@@ -14,16 +14,15 @@ class Preset:
     hub: str
     labels: tuple[str, ...]
     attack_split: str
-    related_corpus: str
     budget: int = 75
 
 
 PRESETS = {
-    "mr": Preset("cornell-movie-review-data/rotten_tomatoes", SENTIMENT, "test", "imdb"),
-    "imdb": Preset("stanfordnlp/imdb", SENTIMENT, "test", "mr", budget=300),
-    "sst2": Preset("stanfordnlp/sst2", SENTIMENT, "validation", "imdb"),
-    "mnli": Preset("nyu-mll/glue:mnli", INFERENCE, "validation_matched", "snli"),
-    "snli": Preset("stanfordnlp/snli", INFERENCE, "test", "mnli"),
+    "mr": Preset("cornell-movie-review-data/rotten_tomatoes", SENTIMENT, "test"),
+    "imdb": Preset("stanfordnlp/imdb", SENTIMENT, "test", budget=300),
+    "sst2": Preset("stanfordnlp/sst2", SENTIMENT, "validation"),
+    "mnli": Preset("nyu-mll/glue:mnli", INFERENCE, "validation_matched"),
+    "snli": Preset("stanfordnlp/snli", INFERENCE, "test"),
 }
 
 
