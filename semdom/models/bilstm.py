@@ -43,7 +43,7 @@ class BiLSTMClassifier(transformers.PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, nn.Embedding):
-            transformers.initialization.normal_(module.weight, std=0.1)
+            nn.init.normal_(module.weight, std=0.1)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, **unused: Any) -> SequenceClassifierOutput:
         # Mirroring each row keeps padding out of the leftward pass, faster than packed sequences do.
