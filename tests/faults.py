@@ -25,6 +25,7 @@ def set_off():
             subprocess.run(["scancel", "--signal=USR1", os.environ["SLURM_JOB_ID"]], check=False)
             time.sleep(2)
     else:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
         os.kill(os.getpid(), signal.Signals[WHAT])
 
 

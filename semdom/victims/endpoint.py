@@ -125,7 +125,8 @@ class Endpoint(Victim):
                 if response.is_success:
                     return response
                 status, problem = response.status_code, f"HTTP {response.status_code}"
-                wait = _retry_after(response) or wait
+                # Finding the row behind a 500 takes many requests, so it gets one retry and no back-off.
+                wait = _retry_after(response) or (0.0 if status == 500 else wait)
                 if status not in _BUSY and (status != 500 or attempt > 0):
                     break
             if wait > _LONGEST_WAIT:
