@@ -1,5 +1,6 @@
 """The recipe `semdom` beside TextAttack and the built-in baselines, and without each of its parts."""
 
+import operator
 from dataclasses import replace
 
 from common import DISTILBERT, VICTIMS, arguments, attack, audited, peer, rate, remembered, report, seconds_a_row
@@ -9,9 +10,12 @@ from semdom.attacks import recipes
 from semdom.attacks.best_first import BestFirst
 from semdom.attacks.candidates import at_mask
 from semdom.attacks.pool import PlainPool, Prior
+from semdom.datamodules.presets import SENTIMENT
+from semdom.judging.judges import MAX_LOG_PROB_DROP, MIN_ENTAILMENT, Judges, changed_passages
 from semdom.metrics.attack import is_sound
+from semdom.metrics.statistics import wilson_interval
 from semdom.report.comparison import paired_test
-from semdom.report.text import number
+from semdom.report.text import number, percent
 from semdom.victims.loading import load_victim
 
 PEERS = {"sst2": ("bert-attack",), "snli": ("bert-attack",)}  # docs/benchmarks.md has the others
@@ -53,16 +57,16 @@ def new_search(tools):
     """The paper's candidates and filters under the best-first search."""
     words = tools.shortlister()
     paper = recipes.paper(tools)
-    return BestFirst(PlainPool(at_mask(tools.proposer(), 20), Prior(words)), constraints=paper.constraints)
+    part_of_speech, similar = paper.constraints
+    return BestFirst(PlainPool(paper.candidates, Prior(words), [part_of_speech]), constraints=[similar])
 
 
 def search(args):
     greedy = attack(args, "sst2", "paper-untrained", 200, recipe="paper", checkpoint=DISTILBERT)
     runs, victim = {"paper, budget 75": greedy}, remembering_victim()
     for budget in (75, 37):
-        runs[f"best first, budget {budget}"] = attack(
-            args, "sst2", f"search-{budget}", 200, victim, recipe=new_search, budget=budget
-        )
+        name = f"best first, budget {budget}"
+        runs[name] = attack(args, "sst2", f"search-{budget}", 200, victim, recipe=new_search, budget=budget)
     lines = [
         [
             name,
@@ -75,14 +79,26 @@ def search(args):
     report("search", ["Search", "ASR", "Queries", "Gain"], lines)
 
 
+def passes(judges, row):
+    """The audit's verdict, stopping at the first failed check: a review has many edited sentences."""
+    passages = list(changed_passages(row["original"], row["adversarial"]))
+    return (
+        all(operator.sub(*judges.fluency(list(pair))) <= MAX_LOG_PROB_DROP for pair in passages)
+        and all(judges.meaning([pair])[0] > MIN_ENTAILMENT for pair in passages)
+        and judges.label([row["adversarial"]]) == [row["label"]]
+    )
+
+
 def long_texts(args):
-    victim, lines = args.grid / "victims/imdb-bilstm/victim", []
+    victim, judges, lines = args.grid / "victims/imdb-bilstm/victim", Judges(SENTIMENT), []
     for recipe in recipes.RECIPES:
         settings = {"n": 50, "recipe": recipe, "checkpoint": DISTILBERT, "neighbours": args.neighbours}
         run = semdom.attack(
             victim, "imdb", args.work / f"imdb-{recipe}", data_dir=args.data_dir, progress=False, **settings
         )
-        lines.append([recipe, *figures(audited(run))])
+        attacked, sound = run.metrics["attacked"], sum(passes(judges, row) for row in run.successes())
+        sound_rate = percent(sound / attacked, wilson_interval(sound, attacked))
+        lines.append([recipe, attacked, rate(run), sound_rate, number(run.metrics["mean_queries"])])
     report("long-texts", ["Recipe", "Attacked", "ASR", "Sound rate", "Queries"], lines)
 
 

@@ -132,18 +132,18 @@ def commands(args):
     large, small, tool = args.work / "scaling-pwws-10000-1", fresh(args, "five"), BIN / "semdom"
     call = f"import semdom; semdom.attack({VICTIMS['sst2']!r}, {str(data)!r}, {str(fresh(args, 'five-api'))!r})"
     timed = {
-        "`semdom-attack --help`": [BIN / "semdom-attack", "--help"],
-        "`semdom-attack`, a wrong flag": [BIN / "semdom-attack", "--wrong"],
-        "`semdom --help`": [tool, "--help"],
-        "`semdom`, a wrong flag": [tool, "--wrong"],
-        "`semdom-train --help`": [BIN / "semdom-train", "--help"],
-        "`semdom-attack`, 5 rows": [BIN / "semdom-attack", "--victim", VICTIMS["sst2"], "--data", data, "--out", small],
-        "`semdom.attack`, 5 rows": [sys.executable, "-c", call],
-        "`semdom audit`, 5 rows": [tool, "audit", small],
-        "`semdom quality`, 5 rows": [tool, "quality", small],
-        "`semdom replay`, 10,000 rows": [tool, "replay", large, "--victim", f"{__file__}:free_victim"],
-        "`semdom export`, 10,000 rows": [tool, "export", large, "--csv", args.work / "large.csv"],
-        "`semdom compare`, 10,000 rows": [tool, "compare", large, small, "--out", args.work / "large.html"],
+        "semdom-attack --help": [BIN / "semdom-attack", "--help"],
+        "semdom-attack, a wrong flag": [BIN / "semdom-attack", "--wrong"],
+        "semdom --help": [tool, "--help"],
+        "semdom, a wrong flag": [tool, "--wrong"],
+        "semdom-train --help": [BIN / "semdom-train", "--help"],
+        "semdom-attack, 5 rows": [BIN / "semdom-attack", "--victim", VICTIMS["sst2"], "--data", data, "--out", small],
+        "semdom.attack, 5 rows": [sys.executable, "-c", call],
+        "semdom audit, 5 rows": [tool, "audit", small],
+        "semdom quality, 5 rows": [tool, "quality", small],
+        "semdom replay, 10,000 rows": [tool, "replay", large, "--victim", f"{__file__}:free_victim"],
+        "semdom export, 10,000 rows": [tool, "export", large, "--csv", args.work / "large.csv"],
+        "semdom compare, 10,000 rows": [tool, "compare", large, small, "--out", args.work / "large.html"],
     }
     report("speed-commands", ["Command", "Seconds"], [[name, f"{measured(*c)[0]:.1f}"] for name, c in timed.items()])
 

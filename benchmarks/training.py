@@ -14,7 +14,7 @@ from semdom.datamodules.proposer import ProposerData
 from semdom.lightning_modules.proposer import ProposerModule
 from semdom.models.kernels import cpu_has_bfloat16
 
-SENTENCES = 960
+SENTENCES = 320
 
 
 class Stopwatch(pl.Callback):
@@ -47,7 +47,7 @@ def stock(data, folder, **options):
 
 
 def trainer(args):
-    data = ProposerData("imdb", data_dir=args.data_dir, cycles=1, schedule="mlm", max_sentences=SENTENCES, held_out=512)
+    data = ProposerData("imdb", data_dir=args.data_dir, cycles=1, schedule="mlm", max_sentences=SENTENCES, held_out=256)
     data.load(1)
     data.held_triples = []
     runs = {

@@ -6,6 +6,7 @@ from helpers import REVIEWS, lexicon_victim, quick_attack, top_label
 import semdom
 from semdom.attacks.best_first import BestFirst
 from semdom.attacks.case import Swap
+from semdom.attacks.constraints import rule
 from semdom.attacks.guard import Guard
 from semdom.attacks.pool import Option
 
@@ -61,6 +62,12 @@ def test_the_wider_pool_is_searched_only_when_the_first_runs_out():
     wider = pool_of({"good": [("decent", 0.9)]})
     for first, expected in (({"film": [("movie", 0.9)]}, "decent"), ({"good": [("fine", 0.5)]}, "fine")):
         assert search("one good film", first, wider_pool=wider)["adversarial"] == [f"one {expected} film"]
+
+
+def test_refused_swaps_do_not_use_up_the_searchs_patience():
+    table = {"good": [(f"long{'g' * count}", 0.9) for count in range(40)] + [("ok", 0.8)]}
+    row = search("one good film", table, constraints=[rule(lambda case, swaps, swap: len(swap.new) < 3)])
+    assert (row["adversarial"], row["queries"]) == (["one ok film"], 2)
 
 
 def test_labels_alone_are_enough():

@@ -1,6 +1,7 @@
 """The search of the recipe `semdom`: always try the edit likeliest to give a sound success."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from semdom.attacks.focus import important_sites
 from semdom.attacks.goal import Outcome
 from semdom.attacks.guard import Guard
 from semdom.attacks.pool import Pool
+
+_REFUSALS_A_SET = 6
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class _Frontier:
         self.members = np.zeros((0, len(beliefs.swaps)))
         self.closed = np.zeros((0, len(beliefs.swaps)), dtype=bool)
         self.seen: set[Choice] = set()
+        self.refusals: Counter[int] = Counter()
+        self.banned = np.zeros(len(beliefs.swaps), dtype=bool)
         self.checked: dict[Choice, float] = {}
         self.best: tuple[float, Choice] | None = None
         self._keep(frozenset(), 0.0, 0.0)
@@ -98,8 +103,8 @@ class _Frontier:
         plan, progress = self.plan, np.array(self.progress)
         log_sound = self.beliefs.log_sound(self.members)
         reach = progress[:, None] + self.beliefs.hoped_effects(plan.optimism, plan.trust)
-        scores = np.where(self.closed, -np.inf, log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach)
-        scores[log_sound < math.log(0.03)] = -np.inf
+        scores = log_sound + plan.greed * (np.minimum(reach, 1.0) - 1) + 0.1 * reach
+        scores[self.closed | self.banned | (log_sound < math.log(0.03))] = -np.inf
         node, option = np.unravel_index(scores.argmax(), scores.shape)
         return (int(node), int(option)) if scores[node, option] > self.give_up else None
 
@@ -114,11 +119,10 @@ class _Frontier:
         choice = parent | {option}
         if choice in self.seen:
             return
+        swaps, swap = beliefs.as_swaps(parent), beliefs.swaps[option]
+        if not (yield from apply_constraints(self.plan.constraints, case, swaps, [swap])):
+            return self._refuse(node, option)
         self.seen.add(choice)
-        if not (
-            yield from apply_constraints(self.plan.constraints, case, beliefs.as_swaps(parent), [beliefs.swaps[option]])
-        ):
-            return
         (outcome,) = yield from case.attempt([beliefs.as_swaps(choice)])
         if case.has_scores:
             gain = self._progress(outcome) - self.progress[node]
@@ -132,6 +136,14 @@ class _Frontier:
             yield from self._consider(choice)
         elif gain > 0:
             self._keep(choice, self.progress[node] + gain, self.checked_at[node])
+
+    def _refuse(self, node: int, option: int) -> None:
+        """A swap refused alone is dropped, and a set that is refused again and again is full."""
+        self.refusals[node] += 1
+        if not self.sets[node]:
+            self.banned[option] = True
+        elif self.refusals[node] >= _REFUSALS_A_SET:
+            self.closed[node] = True
 
     def _consider(self, choice: Choice) -> Step[None]:
         if self.plan.prune:

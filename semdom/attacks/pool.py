@@ -8,7 +8,7 @@ import numpy as np
 
 from semdom.attacks.candidates import Candidates
 from semdom.attacks.case import Case, Site, Swap
-from semdom.attacks.constraints import apply_constraints
+from semdom.attacks.constraints import Constraint, apply_constraints
 from semdom.attacks.engine import Request, Step
 from semdom.models.proposer import Slot
 from semdom.models.ranker import RankedSubstitutes
@@ -126,13 +126,14 @@ class PlainPool:
 
     candidates: Candidates
     prior: Prior
+    constraints: Sequence[Constraint] = ()
 
     def __call__(self, case: Case, sites: Sequence[Site]) -> Step[list[Option]]:
         direction = yield from self.prior.direction(case)
         options = []
         for site in sites:
             words = yield from self.candidates(case, site, ())
-            swaps = yield from apply_constraints((), case, (), [Swap(site, word) for word in words])
+            swaps = yield from apply_constraints(self.constraints, case, (), [Swap(site, word) for word in words])
             if swaps:
                 old, *new = yield Request(
                     self.prior.words.embed, [site.word.text.lower(), *(swap.new for swap in swaps)]

@@ -18,7 +18,7 @@ class PairedTest(NamedTuple):
     def text(self) -> str:
         if not self.interval:
             return "no rows in common"
-        low, high = (100 * bound for bound in self.interval)
+        low, high = (100 * max(-1.0, min(1.0, bound)) for bound in self.interval)
         p = "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
         return f"{100 * self.difference:+.1f} ({low:+.1f} to {high:+.1f}), {p}, {self.rows} rows"
 
