@@ -91,8 +91,9 @@ def passes(judges, row):
 
 def long_texts(args):
     victim, judges, lines = args.grid / "victims/imdb-bilstm/victim", Judges(SENTIMENT), []
-    for recipe in recipes.RECIPES:
-        settings = {"n": 50, "recipe": recipe, "checkpoint": DISTILBERT, "neighbours": args.neighbours}
+    variants = {name: {"recipe": name} for name in recipes.RECIPES} | {"semdom, budget 130": {"budget": 130}}
+    for recipe, variant in variants.items():
+        settings = {"n": 50, "checkpoint": DISTILBERT, "neighbours": args.neighbours, **variant}
         run = semdom.attack(
             victim, "imdb", args.work / f"imdb-{recipe}", data_dir=args.data_dir, progress=False, **settings
         )
