@@ -1,6 +1,7 @@
 """Filling the caches for machines without a network, by loading each thing once as a job would."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from semdom.experiments.grid import Grid, load_grid
 from semdom.files import read_yaml
 from semdom.judging.judges import Judges
 from semdom.judging.quality import QualityScorer
+from semdom.lightning_modules.classifier import BILSTM
 from semdom.models.loading import load_pretrained
 from semdom.text.wordnet import load_wordnet
 from semdom.victims.loading import is_url, load_victim
@@ -36,7 +38,7 @@ class Downloads:
         return True
 
     def _model(self, source: str) -> None:
-        if source != "bilstm" and self._is_new(source):
+        if source != BILSTM and self._is_new(source):
             load_pretrained(source, transformers.AutoModel, new_head=True)
 
     def victim(self, source: str) -> None:
@@ -50,7 +52,7 @@ class Downloads:
 
     def recipe(self, recipe: str, **changes: Any) -> None:
         if self._is_new(f"the models of {recipe}"):
-            find_recipe(recipe)(Toolkit(AttackSettings(**vars(self.settings) | changes), torch.device("cpu")))
+            find_recipe(recipe)(Toolkit(replace(self.settings, **changes), torch.device("cpu")))
 
     def judges(self) -> None:
         if self._is_new("the audit's judges"):

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a one-node SLURM on loopback, and stops the daemons after it.
 # It needs root and Debian's slurm-wlm and munge.
-#   slurm/local_cluster.sh .venv/bin/pytest tests/test_slurm.py
+#   slurm/local_cluster.sh .venv/bin/pytest tests/test_cluster.py -k slurm
 set -euo pipefail
 
 # The daemons bind to the host name's address, so they get a name of their own.

@@ -48,7 +48,7 @@ def test_an_attack_stops_with_one_line_and_keeps_its_rows(tmp_path, fault, code,
 
 def test_a_dead_worker_is_reported_and_the_run_resumes_on_other_devices(tmp_path):
     flags = many_rows_flags(tmp_path)
-    dead = script("attack.py", *flags, "--devices", 2, FAULT="SIGKILL@699")
+    dead = script("attack.py", *flags, "--devices", 2, FAULT="SIGKILL@699", PYTHONHASHSEED="1")
     assert dead.returncode == 1 and "A worker died" in dead.stderr and "SIGKILL" in dead.stderr
     assert (tmp_path / "run/results.rank-1.jsonl").stat().st_size
     assert_resumes_whole(tmp_path, flags)
