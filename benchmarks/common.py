@@ -9,14 +9,15 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-import semdom
-from semdom.datamodules.examples import load_examples
-from semdom.files import read_json
 from semdom.judging.audit import add_audit
 from semdom.judging.judges import Judges
-from semdom.judging.textattack import import_rows
+
+import semdom
+from semdom.data.examples import load_examples
+from semdom.files import read_json
 from semdom.report.tables import Table
 from semdom.report.text import percent
+from semdom.runs.textattack import import_rows
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 DISTILBERT = "distilbert/distilbert-base-uncased"

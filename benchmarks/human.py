@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from common import arguments, report
 from scipy import stats
+from semdom.judging.judges import Judges
 
 from semdom.attacks.settings import DEFAULT_ENCODER
-from semdom.datamodules.presets import INFERENCE, SENTIMENT
-from semdom.datamodules.tables import read_table
-from semdom.judging.judges import Judges
+from semdom.data.presets import INFERENCE, SENTIMENT
+from semdom.data.tables import read_table
 from semdom.judging.quality import QualityScorer
 from semdom.metrics.statistics import wilson_interval
 from semdom.report.text import percent

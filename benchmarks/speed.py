@@ -16,7 +16,7 @@ import transformers
 from common import VICTIMS, arguments, report, write_rows
 
 import semdom
-from semdom.datamodules.examples import load_examples, sample
+from semdom.data.examples import load_examples, sample
 from semdom.files import read_json
 from semdom.models.batching import length_batches
 from semdom.victims.loading import load_victim

@@ -1,19 +1,19 @@
-"""Find the small word swaps that fool a text classifier."""
+"""Find the small edits that fool a text classifier."""
 
 from importlib import import_module
 from typing import Any
 
 from semdom.errors import SemdomError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `import semdom` and `--help` do not wait for PyTorch.
 _EXPORTS = {
-    "attack": "semdom.api",
-    "audit": "semdom.api",
-    "quality": "semdom.api",
-    "replay": "semdom.api",
-    "Run": "semdom.api",
+    "attack": "semdom.api.attack",
+    "audit": "semdom.api.audit",
+    "quality": "semdom.api.quality",
+    "replay": "semdom.api.replay",
+    "Run": "semdom.api.run",
     "Endpoint": "semdom.victims.endpoint",
 }
 __all__ = ["SemdomError", *_EXPORTS]

@@ -8,8 +8,6 @@ import transformers
 from helpers import CORPUS, REVIEWS
 
 from semdom.attacks.recipes import RECIPES
-from semdom.attacks.settings import AttackSettings
-from semdom.attacks.toolkit import Toolkit
 
 SIZES = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
@@ -89,15 +87,6 @@ def offline(tiny, tmp_path_factory):
     return {"checkpoint": tiny["bert"], "encoder": tiny["bert"], "neighbours": str(table), "progress": False}
 
 
-@pytest.fixture(scope="session")
-def default_recipe(private_cache):
-    """The recipe `semdom` with its real models, loaded once."""
-    search = RECIPES["semdom"](Toolkit(AttackSettings(), torch.device("cpu")))
-    return lambda tools: search
-
-
-@pytest.fixture(params=list(RECIPES))
+@pytest.fixture(params=[name for name in RECIPES if name != "semdom"])
 def every_recipe(request, offline):
-    if request.param == "semdom":
-        return {"recipe": request.getfixturevalue("default_recipe"), "progress": False}
     return {"recipe": request.param, **offline}

@@ -10,8 +10,9 @@ from semdom.attacks.greedy import Greedy
 from semdom.attacks.neighbours import load_neighbours
 from semdom.attacks.ranking import by_deletion
 from semdom.attacks.rows import BUDGET_SPENT, NO_CANDIDATES, NOTHING_TO_EDIT
-from semdom.models.proposer import Proposer, Slot
+from semdom.models.proposer import Proposer
 from semdom.text.edits import Edit, apply_edits
+from semdom.text.words import Slot
 
 THIRTY_WORDS = " ".join(["the good film tells a funny story about great people"] * 3)
 AWKWARD = "A good [SEP] film [MASK] <br /> https://a.example/good me@good.example 😀 isn’t it?"
@@ -43,14 +44,15 @@ def test_a_run_worked_out_by_hand(tmp_path):
     assert metrics["asr_interval"] == pytest.approx([0.3006, 0.9544], abs=1e-4)
     assert metrics["pp"] == pytest.approx((1 / 3 + 2 / 9 + 2 / 4) / 3)
     assert "0.75" in (tmp_path / "logs/version_0/metrics.csv").read_text()
-    assert run.summary["format_version"] == 1 and "unaudited" in run.summary["notes"][0]
+    assert run.summary["format_version"] == 2 and "unaudited" in run.summary["notes"][0]
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 40])
 def test_the_budget_is_a_hard_cap(every_recipe, budget):
     victim = Counting()
-    (row,) = semdom.attack(victim, [THIRTY_WORDS], budget=budget, **every_recipe).rows()
-    assert len(victim.texts) == row["queries"] <= budget
+    run = semdom.attack(victim, [THIRTY_WORDS], budget=budget, **every_recipe)
+    (row,) = run.rows()
+    assert len(victim.texts) - run.summary["checks"]["texts"] == row["queries"] <= budget
     assert row["status"] == "success" or row["reason"] == (BUDGET_SPENT if row["queries"] == budget else NO_CANDIDATES)
 
 
@@ -59,7 +61,7 @@ def test_every_success_replays_and_is_its_edits(every_recipe):
     data = [*ROWS, {"text": AWKWARD, "label": "positive"}, *({"text": text} for text in ("Meh", "", "!!!"))]
     run = semdom.attack(victim, data, **every_recipe)
     rows = list(run.rows())
-    assert sum(row["queries"] for row in rows) == len(victim.texts)
+    assert sum(row["queries"] for row in rows) + run.summary["checks"]["texts"] == len(victim.texts)
     assert run.successes() and all(row["reason"] for row in rows) and rows[-1]["reason"] == NOTHING_TO_EDIT
     for row in run.successes():
         (text,), edits = row["original"], [Edit(**edit) for edit in row["edits"]]

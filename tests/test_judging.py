@@ -3,11 +3,11 @@ import json
 
 import pytest
 from helpers import ROOT, lexicon_victim, quick_attack, run_main, top_label
+from semdom.judging.judges import changed_passages
+from semdom.judging.label_judge import PromptedJudge
 
 import semdom
 from semdom.cli.main import main
-from semdom.judging.judges import changed_passages
-from semdom.judging.label_judge import PromptedJudge
 
 JUDGES = {
     "label_judge": lambda inputs: ["positive"] * len(inputs),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from semdom import SemdomError
-from semdom.datamodules.examples import Example, load_examples, sample
+from semdom.data.examples import Example, load_examples, sample
 
 RECORDS = [{"text": 'Good, "really"; café', "label": "positive"}, {"text": "NA", "label": "negative"}]
 CLEAN = [Example(number, (row["text"],), row["label"]) for number, row in enumerate(RECORDS)]

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from semdom.attacks.case import CONTEXT_WORDS, Case, Swap, Swaps
+from semdom.attacks.case import Case, Swap, Swaps
 from semdom.attacks.engine import Request, Step
-from semdom.models.encoder import Encoder
+from semdom.text.document import CONTEXT_WORDS
 from semdom.text.tagging import word_class
+
+if TYPE_CHECKING:
+    from semdom.models.encoder import Encoder
 
 Constraint = Callable[[Case, Swaps, Sequence[Swap]], Step[Sequence[Swap]]]
 
@@ -38,7 +42,7 @@ def at_most_share(share: float) -> Constraint:
 class Similar:
     """Keeps swaps whose text has a cosine of at least `threshold` with the original, most similar first."""
 
-    encoder: Encoder
+    encoder: "Encoder"
     threshold: float
     window: int = CONTEXT_WORDS
     skip_short_texts: bool = False
@@ -51,7 +55,7 @@ class Similar:
         site = options[0].site
         span = case.window(site, self.window)
         versions = [swaps if self.stepwise else (), *((*swaps, swap) for swap in options)]
-        texts = [case.passage(site.field, span, version) for version in versions]
+        texts = [case.document.excerpt(site.field, span, version) for version in versions]
         reference, *vectors = yield Request(self.encoder.embed, texts)
         cosines = {swap: float(reference @ vector) for swap, vector in zip(options, vectors, strict=True)}
         return sorted((swap for swap in options if cosines[swap] >= self.threshold), key=lambda swap: -cosines[swap])
@@ -60,7 +64,8 @@ class Similar:
 def apply_constraints(
     constraints: Sequence[Constraint], case: Case, swaps: Swaps, options: Sequence[Swap]
 ) -> Step[Sequence[Swap]]:
-    options = [swap for swap in options if swap.new != swap.site.word.text.lower() and case.allows((*swaps, swap))]
+    options = [swap for swap in options if swap.new.lower() != swap.old.lower()]
+    options = [swap for swap in options if case.document.allows((*swaps, swap))]
     for constraint in constraints:
         options = yield from constraint(case, swaps, options)
     return options

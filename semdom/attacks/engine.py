@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from semdom.errors import VictimUnavailable, first_line
-from semdom.victims.base import Answer, Fields
+from semdom.task import Answer, Fields
 
 T = TypeVar("T")
 Model = Callable[[Sequence[Any]], Sequence[Any]]
@@ -20,6 +20,8 @@ class Query(NamedTuple):
     """Inputs for the victim. Only as many are answered as the budget allows; a repeat is free."""
 
     items: Sequence[Fields]
+    # Ask a repeat anew, and pay for it.
+    again: bool = False
 
 
 class Request(NamedTuple):
@@ -38,10 +40,15 @@ class Ledger:
 
     budget: int
     answers: dict[Fields, Answer] = field(default_factory=dict)
+    repeats: int = 0
+
+    @property
+    def spent(self) -> int:
+        return len(self.answers) + self.repeats
 
     @property
     def left(self) -> int:
-        return self.budget - len(self.answers)
+        return self.budget - self.spent
 
 
 @dataclass
@@ -53,6 +60,7 @@ class Job:
     error: str | None = None
     items: Sequence[Any] = ()
     unanswered: Sequence[Fields] = ()
+    again: bool = False
 
 
 class Engine:
@@ -94,11 +102,12 @@ class Engine:
             elif isinstance(request, Request):
                 return self._waiting[request.model].append(job)
             else:
-                new = [item for item in dict.fromkeys(job.items) if item not in job.ledger.answers]
+                job.again = request.again
+                new = [item for item in dict.fromkeys(job.items) if job.again or item not in job.ledger.answers]
                 job.unanswered = new[: job.ledger.left]
                 if job.unanswered:
                     return self._waiting[self.victim].append(job)
-                if not (answers := self._known_answers(job)):
+                if job.again or not (answers := self._known_answers(job)):
                     job.search.close()
                     break
         return self._finished.append(job)
@@ -130,8 +139,12 @@ class Engine:
                 return
         else:
             for job in jobs:
-                job.ledger.answers.update(zip(job.unanswered, islice(answers, len(job.unanswered)), strict=True))
-                self._advance(job, self._known_answers(job))
+                mine = list(islice(answers, len(job.unanswered)))
+                if job.again:
+                    job.ledger.repeats += len(mine)
+                else:
+                    job.ledger.answers.update(zip(job.unanswered, mine, strict=True))
+                self._advance(job, mine if job.again else self._known_answers(job))
             return
         # Halving finds the row that the victim chokes on, and spares those batched with it.
         self._ask_victim(jobs[: len(jobs) // 2])

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from semdom.datamodules.tables import read_table
+from semdom.data.tables import read_table
 from semdom.errors import SemdomError, first_line
 from semdom.files import cache_folder, replacing
 from semdom.text.words import is_plain

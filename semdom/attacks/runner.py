@@ -1,37 +1,40 @@
 """Running a recipe over a data set into a run folder, as one rank of one or several."""
 
 import dataclasses
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-
 import semdom
 from semdom.attacks.clock import Clock, slowest_rank
 from semdom.attacks.engine import Engine
-from semdom.attacks.folder import FORMAT_VERSION, RunFolder
-from semdom.attacks.inputs import first_answers, read_examples, read_limits
-from semdom.attacks.recipes import find_recipe
-from semdom.attacks.rows import Row, RowAttack
+from semdom.attacks.inputs import read_examples, read_limits, rows_to_attack
+from semdom.attacks.recipes import build_search, find_recipe, recipe_revision
+from semdom.attacks.resuming import require_same_answers, require_same_run
+from semdom.attacks.rows import RowAttack
+from semdom.attacks.search import Search
 from semdom.attacks.settings import DEFAULT_BUDGET, AttackSettings
 from semdom.attacks.toolkit import Toolkit
-from semdom.datamodules.examples import fingerprint
-from semdom.datamodules.presets import PRESETS
+from semdom.data.examples import Example, fingerprint
+from semdom.data.presets import PRESETS
 from semdom.errors import SemdomError, VictimUnavailable
-from semdom.files import content_stamp, exclusive, require_same_settings, write_json
-from semdom.text.tagging import penn_tag
+from semdom.files import content_stamp, exclusive, require_same_settings
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import Result, Summary
+from semdom.task import Answer, Fields, Task
 from semdom.user_code import is_reference, referenced_file
-from semdom.victims.base import Answer, Fields, output_name
-from semdom.victims.labels import LabelMap, gives_scores, match_labels
+from semdom.victims.base import Victim
+from semdom.victims.checks import Checks, restore_victim
 from semdom.victims.loading import describe_victim, load_victim
+from semdom.victims.meeting import meet
 
 _ROWS_IN_FLIGHT = {"cpu": 320, "cuda": 1024}
 _ERRORS_IN_A_ROW = 50
-_LOCATIONS = ("data", "data_dir")
+_log = logging.getLogger("semdom")
 
-Watcher = Callable[[Iterator[Row], int, int], Iterator[Row]]
+Watcher = Callable[[Iterator[Result], int, int], Iterator[Result]]
 
 
 class Shard(NamedTuple):
@@ -39,14 +42,17 @@ class Shard(NamedTuple):
     ranks: int = 1
     local_rank: int = 0
 
-    def device(self) -> torch.device:
-        if torch.cuda.is_available():
-            return torch.device("cuda", self.local_rank % torch.cuda.device_count())
-        return torch.device("cpu")
+    def take_device(self) -> None:
+        """Make this rank's GPU the current one, also for a victim that calls `.cuda()` itself."""
+        if self.ranks > 1:
+            import torch
+
+            if torch.cuda.is_available():
+                torch.cuda.set_device(self.local_rank % torch.cuda.device_count())
 
 
 def _stamp(source: Any) -> str | None:
-    """Tells a local model from the one that had its name before."""
+    """Tells a local file or model from the one that had its name before."""
     if not isinstance(source, str) or "://" in source:
         return None
     return content_stamp(referenced_file(source) if is_reference(source) else Path(source).expanduser())
@@ -55,22 +61,27 @@ def _stamp(source: Any) -> str | None:
 class Runner:
     def __init__(self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard) -> None:
         preset = PRESETS.get(data) if isinstance(data, str) else None
-        budget = settings.budget or (preset.budget if preset else DEFAULT_BUDGET)
-        self.settings = dataclasses.replace(settings, budget=budget)
+        self.budget = settings.budget or (preset.budget if preset else DEFAULT_BUDGET)
+        self.settings = dataclasses.replace(settings, budget=self.budget)
         self.victim_source, self.folder, self.shard = victim, RunFolder(out), shard
+        shard.take_device()
         self.recipe = find_recipe(settings.recipe)
-        self.rows, self.text_columns, self.spellings = read_examples(data, settings)
-        self.limits = read_limits(settings, self.text_columns)
-        self.record = vars(self.settings) | {
-            "recipe": getattr(settings.recipe, "__name__", settings.recipe),
+        self.examples = read_examples(data, settings)
+        self.rows = rows_to_attack(self.examples.rows, settings)
+        self.limits = read_limits(settings, self.examples.text_columns)
+        self.language = settings.language or "en"
+        files = [settings.recipe, settings.neighbours, settings.encoder, *settings.edits]
+        self.record = self.settings.public() | {
+            "revision": recipe_revision(settings.recipe),
             "victim": describe_victim(victim),
             "data": str(data) if isinstance(data, str | Path) else f"python:{type(data).__name__}",
             "data_content": fingerprint(self.rows),
             "victim_content": _stamp(victim),
             "checkpoint_content": _stamp(settings.checkpoint),
+            "recipe_content": list(filter(None, map(_stamp, files))),
         }
 
-    def run(self, watch: Watcher, conclude: Callable[[RunFolder, dict[str, Any]], None]) -> None:
+    def run(self, watch: Watcher, conclude: Callable[[RunFolder, Summary], None]) -> None:
         """Attack this rank's unfinished rows. The rank that finishes last merges and calls `conclude`.
 
         Ranks share only files, so a slow one cannot time the others out, nor a dead one hang them.
@@ -78,102 +89,102 @@ class Runner:
         folder, shard = self.folder, self.shard
         with exclusive(folder.path, f".lock-{shard.rank}" if shard.rank else ".lock"):
             with folder.mutex():
-                saved, done = self._saved_state(), folder.finished_ids()
+                saved = folder.saved_facts()
+                done = {row["id"] for row in folder.stored_rows() if row["status"] != "error"}
+            if saved:
+                require_same_run(folder, saved, self.record)
+            victim = load_victim(self.victim_source)
+            task, checks, known = self._resume(victim, saved) if saved else self._meet(victim)
             mine = self.rows[shard.rank :: shard.ranks]
-            if pending := [row for row in mine if row.id not in done]:
-                self._attack(pending, saved, lambda rows: watch(rows, len(mine), len(mine) - len(pending)))
+            pending = [row for row in mine if row.id not in done]
+            if len(pending) < len(mine):
+                _log.warning("Reusing %d rows of %s, as the victim answers as before.", len(done), folder.path)
+            if pending:
+                search, models = self._prepare(victim, task, checks, saved)
+                attack = RowAttack(search, task, self.budget, self.limits, victim.visible_lengths, checks.noisy)
+                finished = self._attack(attack, victim, pending, known)
+                self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
             with folder.mutex():
-                if len(folder.finished_ids()) == len(self.rows) and (pending or not folder.summary_file.exists()):
+                is_whole = len({row["id"] for row in folder.stored_rows()}) == len(self.rows)
+                if is_whole and (pending or not folder.summary_file.exists()):
                     folder.merge()
-                    conclude(folder, folder.read(folder.settings_file) | slowest_rank(folder.path))
+                    facts: Any = {**(folder.saved_facts() or {}), **slowest_rank(folder.path)}
+                    conclude(folder, facts)
 
-    def _saved_state(self) -> dict[str, Any] | None:
-        folder = self.folder
-        if not folder.settings_file.exists():
-            if folder.results.exists() or folder.summary_file.exists():
-                raise SemdomError(f"{folder.path} holds results but no settings.json. Use a new folder.")
-            return None
-        saved = folder.read(folder.settings_file)
-        compared = {key: value for key, value in saved["settings"].items() if key not in _LOCATIONS}
-        require_same_settings(folder.path, compared, self.record)
-        return saved
+    def _meet(self, victim: Victim) -> tuple[Task, Checks, dict[int, Answer]]:
+        settings = self.settings
+        options: dict[str, Any] = {"labels": settings.labels, "threshold": settings.threshold}
+        return meet(victim, self.rows, self.examples.spellings, target=settings.target, **options)
 
-    def _attack(self, pending: list[Any], saved: dict[str, Any] | None, watch: Any) -> None:
-        device = self.shard.device()
-        victim = load_victim(self.victim_source, device)
-        tools = Toolkit(self.settings, device)
-        search = self.recipe(tools)
-        models = {
-            role: model.runner for role, model in {"victim": victim, **tools.loaded}.items() if hasattr(model, "runner")
-        }
-        for role in models.keys() - {"proposer", "encoder"}:
-            models[role].width_step = getattr(search, "width_step", 1)
-        penn_tag("load")  # the lexicon is a model too
-        clock = Clock(self.folder.path, self.shard.rank, models)
-        known: dict[int, Answer] = {}
-        if saved is None:
-            saved, known = self._begin(victim, search, models)
-        labels = LabelMap(**saved["labels"])
+    def _resume(self, victim: Victim, saved: Summary) -> tuple[Task, Checks, dict[int, Answer]]:
+        task, checks = Task(**saved["task"]), Checks(**saved.get("checks", {}))
+        require_same_settings(self.folder.path, saved["settings"], {"victim_identity": victim.identity()})
+        restore_victim(victim, checks)
+        require_same_answers(self.folder, victim, task, checks.noisy)
+        return task, checks, {}
 
-        def ask(inputs: Sequence[Fields]) -> list[Answer]:
-            return [labels.rename(answer) for answer in victim(inputs)]
-
-        target = None if self.settings.target is None else output_name(self.settings.target)
-        attack = RowAttack(
-            search, saved["settings"]["budget"], self.limits, victim.visible_lengths, target, saved["classes"]
-        )
-        jobs = (
-            attack.start(
-                row._replace(label=labels.data.get(row.label or "")),
-                labels.rename(known[row.id]) if row.id in known else None,
-            )
-            for row in pending
-        )
-        finished = map(attack.finish, Engine(ask, _ROWS_IN_FLIGHT[device.type]).run(jobs))
-        with self.folder.appender(self.shard.rank) as append:
-            for row in watch(_unless_victim_is_down(finished)):
-                append(row)
-                clock.save(every=2.0)
-        clock.save()
-
-    def _begin(self, victim: Any, search: Any, models: dict[str, Any]) -> tuple[dict[str, Any], dict[int, Answer]]:
-        """Check the labels on the victim's first answers, and only then claim the folder."""
-        known = first_answers(victim, self.rows)
-        scores = gives_scores(list(known.values()))
-        if getattr(search, "needs_scores", False) and not scores:
+    def _prepare(
+        self, victim: Victim, task: Task, checks: Checks, saved: Summary | None
+    ) -> tuple[Search, dict[str, Any]]:
+        """Build the search, and only then claim the folder. Returns it with the models that are timed."""
+        labelled = [row._replace(label=task.label_of(row.label)) for row in self.examples.rows]
+        tools = Toolkit(self.settings, task, self.language, labelled)
+        search = build_search(self.recipe, tools)
+        if search.needs_scores and not task.has_scores:
             raise SemdomError(
                 f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. "
                 "Use --recipe semdom."
             )
-        probes = [(row.label, known[row.id]) for row in self.rows if row.id in known]
-        data_labels = {row.label for row in self.rows if row.label is not None}
-        labels = match_labels(data_labels, victim.labels, self.settings.labels, probes)
-        classes = {
-            *labels.data.values(),
-            *(name for answer in known.values() for name in labels.rename(answer)),
-        }
-        target = self.settings.target
-        if target is not None and output_name(target) not in classes | set(map(output_name, self.settings.labels)):
-            raise SemdomError(f"--target {target!r} is not a label: {', '.join(sorted(filter(None, classes)))}.")
-        state = {
-            "format_version": FORMAT_VERSION,
-            "settings": self.record,
-            "labels": labels._asdict(),
-            "classes": sorted(filter(None, classes)),
-            "spellings": {name: self.spellings.get(label, name) for label, name in labels.data.items() if name},
-            "gives_scores": scores,
-            "columns": self.text_columns,
+        if search.needs_english and self.language != "en":
+            raise SemdomError(
+                f"The recipe {self.record['recipe']} knows only English, and the texts are in {self.language!r}. "
+                "Use --recipe semdom."
+            )
+        held: dict[str, Any] = {"victim": victim, **tools.loaded}
+        models = {role: model.runner for role, model in held.items() if hasattr(model, "runner")}
+        if "victim" in models:
+            models["victim"].width_step = search.width_step
+        revisions = {role: {"source": model.source, "revision": model.revision} for role, model in models.items()}
+        if saved:
+            require_same_settings(self.folder.path, saved["models"], revisions)
+            return search, models
+        facts: Summary = {
+            "settings": self.record | {"victim_identity": victim.identity()},
+            "task": dataclasses.asdict(task),
+            "checks": dataclasses.asdict(checks),
+            "columns": self.examples.text_columns,
+            "language": self.language,
+            "kinds_not_tried": dict(search.kinds_not_tried),
             "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},
-            "models": {role: {"source": model.source, "revision": model.revision} for role, model in models.items()},
+            "models": revisions,
         }
         with self.folder.mutex():
-            write_json(self.folder.settings_file, state)
-        return state, known
+            self.folder.write_facts(facts)
+        return search, models
+
+    def _attack(
+        self, attack: RowAttack, victim: Victim, pending: list[Example], known: dict[int, Answer]
+    ) -> Iterator[Result]:
+        def ask(inputs: Sequence[Fields]) -> list[Answer]:
+            return [attack.task.read(answer) for answer in victim(inputs)]
+
+        jobs = (attack.start(row, attack.task.read(known[row.id]) if row.id in known else None) for row in pending)
+        engine = Engine(ask, _ROWS_IN_FLIGHT["cuda" if victim.is_on_gpu else "cpu"])
+        return _unless_victim_is_down(map(attack.finish, engine.run(jobs)))
+
+    def _store(self, rows: Iterator[Result], models: dict[str, Any]) -> None:
+        clock = Clock(self.folder.path, self.shard.rank, models)
+        self.folder.summary_file.unlink(missing_ok=True)  # error rows are being tried again
+        with self.folder.appender(self.shard.rank) as append:
+            for row in rows:
+                append(row)
+                clock.save(every=2.0)
+        clock.save()
 
 
-def _unless_victim_is_down(rows: Iterator[Row]) -> Iterator[Row]:
+def _unless_victim_is_down(rows: Iterator[Result]) -> Iterator[Result]:
     """Hold errors back until a row ends well. A long string of them is the victim's failure, not the rows'."""
-    errors: list[Row] = []
+    errors: list[Result] = []
     for row in rows:
         errors.append(row)
         if row["status"] != "error":

@@ -1,24 +1,31 @@
-"""The helper models that a recipe may ask for. Only those that it does ask for are loaded."""
+"""What a recipe may ask for. A helper model, and PyTorch with it, is loaded only if it is asked for."""
 
-from typing import Any, TypeVar
-
-import torch
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from semdom.attacks.settings import AttackSettings
-from semdom.errors import SemdomError
-from semdom.models.encoder import Encoder, TransformerEncoder, load_encoder
-from semdom.models.proposer import Proposer
-from semdom.models.shortlist import Shortlister
-from semdom.text.wordnet import load_wordnet
+from semdom.data.examples import Example
+from semdom.task import Task
+
+if TYPE_CHECKING:
+    from semdom.models.encoder import Encoder
+    from semdom.models.proposer import Proposer
 
 BERT = "google-bert/bert-base-uncased"
-DISTILBERT = "distilbert/distilbert-base-uncased"
 T = TypeVar("T")
 
 
 class Toolkit:
-    def __init__(self, settings: AttackSettings, device: torch.device) -> None:
-        self.settings, self.device = settings, device
+    """`labelled` is every row of the user's data, also those outside the sample. Models go to the rank's device."""
+
+    def __init__(
+        self,
+        settings: AttackSettings,
+        task: Task | None = None,
+        language: str = "en",
+        labelled: Sequence[Example] = (),
+    ) -> None:
+        self.settings, self.task, self.language, self.labelled = settings, task or Task(), language, labelled
         self.loaded: dict[str, Any] = {}
 
     def keep(self, role: str, model: T) -> T:
@@ -26,16 +33,12 @@ class Toolkit:
         self.loaded[role] = model
         return model
 
-    def proposer(self, default: str = BERT) -> Proposer:
-        source = self.settings.checkpoint or default
-        return self.loaded.get("proposer") or self.keep("proposer", Proposer(source, self.device))
+    def proposer(self, default: str = BERT) -> "Proposer":
+        from semdom.models.proposer import Proposer
 
-    def encoder(self) -> Encoder:
-        return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder, self.device))
+        return self.loaded.get("proposer") or self.keep("proposer", Proposer(self.settings.checkpoint or default))
 
-    def shortlister(self) -> Shortlister:
-        load_wordnet()
-        encoder = self.encoder()
-        if not isinstance(encoder, TransformerEncoder):
-            raise SemdomError("This recipe needs a PyTorch model as --encoder.")
-        return Shortlister(self.proposer(DISTILBERT), encoder)
+    def encoder(self) -> "Encoder":
+        from semdom.models.encoder import load_encoder
+
+        return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder))

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from semdom.data.examples import UNLABELLED, Example, fingerprint, load_examples, sample
+from semdom.data.presets import PRESETS
 from semdom.datamodules.base import PlannedData
-from semdom.datamodules.examples import UNLABELLED, Example, fingerprint, load_examples, sample
 from semdom.datamodules.plan import group_by_length
-from semdom.datamodules.presets import PRESETS
 from semdom.errors import SemdomError
 from semdom.models.batching import collate, tokenize
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from pytorch_lightning.utilities import rank_zero_info
 
+from semdom.data.columns import NO_COLUMN
+from semdom.data.examples import fingerprint, load_examples
 from semdom.datamodules.base import PlannedData
-from semdom.datamodules.columns import NO_COLUMN
-from semdom.datamodules.examples import fingerprint, load_examples
 from semdom.datamodules.masking import IGNORED, mask_tokens
 from semdom.datamodules.plan import Schedule, plan_cycles
 from semdom.datamodules.triples import Triple, cached_triples

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from semdom.datamodules.examples import fingerprint
+from semdom.data.examples import fingerprint
 from semdom.files import cache_folder, read_json, replacing
 from semdom.text.edits import Edit, apply_edits, swap_edits
 from semdom.text.function_words import NEGATIONS, NUMBERS, STOP_WORDS

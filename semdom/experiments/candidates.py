@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from semdom.errors import SemdomError
-from semdom.models.proposer import Proposer, Slot
-from semdom.text.words import find_words
+from semdom.models.proposer import Proposer
+from semdom.text.words import Slot, find_words
 
 
 def top_candidates(text: str, word: str, proposers: Mapping[str, str], count: int = 10) -> dict[str, list[str]]:

@@ -11,18 +11,21 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from semdom import api
-from semdom.attacks.folder import RunFolder
-from semdom.attacks.inputs import ask_once
-from semdom.datamodules.examples import load_examples, sample
+from semdom.api.attack import attack
+from semdom.api.audit import audit
+from semdom.api.quality import score_quality
+from semdom.api.replay import replay
+from semdom.data.examples import load_examples, sample
 from semdom.errors import SemdomError
 from semdom.experiments.candidates import top_candidates
 from semdom.experiments.grid import Grid, ModelSpec, Study
 from semdom.files import read_json, require_same_settings, write_json
-from semdom.judging.quality import NO_SYN, QualityScorer, add_quality
+from semdom.judging.quality import NO_SYN, QualityScorer
 from semdom.preemption import run_child
-from semdom.victims.labels import match_labels, prediction
+from semdom.runs.folder import RunFolder
+from semdom.task import Answer
 from semdom.victims.loading import load_victim
+from semdom.victims.meeting import ask_each, meet
 
 STAGES = ("train", "attack", "measure")
 _BASELINES_WITH_PROPOSER = ("bae", "bert-attack")
@@ -187,7 +190,7 @@ class Experiment:
         def work() -> None:
             neighbours = self.neighbours if recipe == "textfooler" else None
             located: dict[str, Any] = {"checkpoint": checkpoint, "data_dir": self.data_dir, "neighbours": neighbours}
-            api.attack(victim, spec.data or dataset, self.out / name, progress=False, **located, **settings)
+            attack(victim, spec.data or dataset, self.out / name, progress=False, **located, **settings)
 
         models = {"victim": spec.victims[family], "proposer": self.grid.proposers.get(proposer or "")}
         return Cell(name, "attack", settings | models, work, needs + made_by)
@@ -198,28 +201,26 @@ class Experiment:
             f"quality/{name}",
             "measure",
             {"models": models},
-            lambda: add_quality(RunFolder(self.out / name), _scorer(*models)),
+            lambda: score_quality(RunFolder(self.out / name), _scorer(*models)),
             [name],
         )
 
     def _accuracy(self, source: str, data: str) -> dict[str, int]:
         victim = load_victim(source)
         rows = sample(load_examples(data, data_dir=self.data_dir).rows, _ACCURACY_ROWS, self.grid.seed)
-        answers = [
-            (job.subject.label, job.result)
-            for job in ask_once(victim, rows).values()
-            if job.subject.label and not job.error
+        task = meet(victim, rows, {}).task
+        replies = zip(rows, ask_each(victim, [row.fields for row in rows]), strict=True)
+        right = [
+            task.decide(task.read(reply)) == task.label_of(row.label)
+            for row, reply in replies
+            if row.label and isinstance(reply, Answer)
         ]
-        labels = match_labels({label for label, _ in answers}, victim.labels, (), answers)
-        return {
-            "right": sum(labels.data[label] == prediction(answer) for label, answer in answers),
-            "rows": len(answers),
-        }
+        return {"right": sum(right), "rows": len(right)}
 
 
 def _audit(run: Path) -> None:
-    api.audit(run)
+    audit(run)
 
 
 def _transfer(run: Path, victim: str) -> dict[str, Any]:
-    return {key: value for key, value in api.replay(run, victim).items() if key != "rows"}
+    return {key: value for key, value in replay(run, victim).items() if key != "rows"}

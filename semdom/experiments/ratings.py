@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from semdom.attacks.folder import RunFolder
-from semdom.datamodules.examples import fingerprint, label_name
-from semdom.datamodules.tables import read_table
+from semdom.data.examples import fingerprint, label_name
+from semdom.data.spreadsheet import write_csv
+from semdom.data.tables import read_table
 from semdom.errors import SemdomError
 from semdom.files import read_json, write_json
-from semdom.metrics.attack import is_sound, is_success
 from semdom.metrics.statistics import mean_interval
-from semdom.report.spreadsheet import write_csv
 from semdom.report.tables import Table
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import is_sound, is_success
 
 _SCALES = ("meaning", "naturalness")
 

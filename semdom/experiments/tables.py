@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from semdom.api import Run
+from semdom.api.run import Run
 from semdom.experiments import paper
 from semdom.experiments.cells import Experiment
 from semdom.experiments.grid import Study

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
-from semdom.attacks.folder import Row, RunFolder
 from semdom.attacks.settings import DEFAULT_ENCODER
-from semdom.files import exclusive
-from semdom.judging.audit import success_chunks
 from semdom.metrics.aeon import Pair
 from semdom.metrics.quality import Bleu, Chrf, QualityMetric, Sem, SentenceSimilarity, Syn
 from semdom.metrics.statistics import mean_interval
 from semdom.models.encoder import load_encoder
 from semdom.models.proposer import Proposer
-from semdom.report.publish import publish
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import Result, Summary, is_success
 
 SYN_MODEL = "FacebookAI/roberta-base"
+_CHUNK = 512
 NO_SYN = "none"  # Syn takes a pass for every token, which is most of the time
 
 
-def edited_pair(row: Row) -> Pair:
+def edited_pair(row: Result) -> Pair:
     """The fields that changed, before and after."""
     changed = [pair for pair in zip(row["original"], row["adversarial"], strict=True) if pair[0] != pair[1]]
     return " ".join(old for old, _ in changed), " ".join(new for _, new in changed)
@@ -51,14 +51,14 @@ class QualityScorer:
         return [dict(zip(self.metrics, values, strict=True)) for values in zip(*columns, strict=True)]
 
 
-def add_quality(folder: RunFolder, scorer: QualityScorer) -> None:
-    with exclusive(folder.path):
-        summary = folder.summary()
-        scores: dict[int, Any] = {}
-        for chunk in success_chunks(folder):
-            scores.update(zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True))
-        folder.annotate("quality", scores)
-        columns = {name: [row[name] for row in scores.values()] for name in scorer.metrics if scores}
-        means = {name: sum(values) / len(values) for name, values in columns.items()}
-        intervals = {name: mean_interval(values) for name, values in columns.items()}
-        publish(folder, summary | {"quality": scorer.models | {"means": means, "intervals": intervals}})
+def add_quality(folder: RunFolder, scorer: QualityScorer) -> Summary:
+    """Score the rows in place. Returns the facts to publish."""
+    summary, successes = folder.summary(), filter(is_success, folder.rows())
+    scores: dict[int, Any] = {}
+    while chunk := list(islice(successes, _CHUNK)):
+        scores.update(zip((row["id"] for row in chunk), scorer.scores(list(map(edited_pair, chunk))), strict=True))
+    folder.rewrite(lambda row: {**row, "quality": scores[row["id"]]} if row["id"] in scores else row)
+    columns = {name: [row[name] for row in scores.values()] for name in scorer.metrics if scores}
+    means = {name: sum(values) / len(values) for name, values in columns.items()}
+    intervals = {name: mean_interval(values) for name, values in columns.items()}
+    return {**summary, "quality": scorer.models | {"means": means, "intervals": intervals}}

@@ -7,7 +7,7 @@ import torch
 import transformers
 from torch.nn import functional
 
-from semdom.datamodules.examples import label_name
+from semdom.data.examples import label_name
 from semdom.errors import SemdomError
 from semdom.lightning_modules.base import PlannedModule
 from semdom.models.bilstm import BiLSTMClassifier, new_bilstm

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import sacrebleu
+import torch
+from torchmetrics import MeanMetric
 
 from semdom.metrics import aeon
 from semdom.metrics.aeon import Pair
-from semdom.metrics.attack import SumMean
 from semdom.models.encoder import Encoder
 
 
-class QualityMetric(SumMean):
+class QualityMetric(MeanMetric):
     higher_is_better = True
 
     def score(self, pairs: Sequence[Pair]) -> list[float]:
         raise NotImplementedError
 
-    def update(self, originals: Sequence[str], edited: Sequence[str]) -> None:
-        self.add(self.score(list(zip(originals, edited, strict=True))))
+    def update(self, originals: Sequence[str], edited: Sequence[str]) -> None:  # type: ignore[override]
+        super().update(torch.tensor(self.score(list(zip(originals, edited, strict=True)))))
 
 
 class SentenceSimilarity(QualityMetric):

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import transformers
 
-from semdom.datamodules.examples import label_name
+from semdom.data.examples import label_name
 from semdom.errors import SemdomError
 from semdom.models.batching import Batch, BatchedModel
 

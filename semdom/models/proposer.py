@@ -10,17 +10,11 @@ from torch import Tensor
 from semdom.errors import SemdomError
 from semdom.models.batching import Batch, BatchedModel
 from semdom.models.heads import logits_at
-from semdom.text.words import is_plain
+from semdom.text.words import Slot, is_plain
 
 _MAX_PIECES = 4
 # Bounds what is tokenised when a context holds a very long run of symbols.
 _CONTEXT_CHARACTERS = 1500
-
-
-class Slot(NamedTuple):
-    before: str
-    word: str
-    after: str
 
 
 class Encoded(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from semdom.attacks.folder import RunFolder
-from semdom.metrics.attack import Row, is_attacked, is_success
-from semdom.metrics.statistics import Interval, mcnemar_p, mean_interval
+from semdom.metrics.statistics import mcnemar_p, mean_interval
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import Interval, Result, is_attacked, is_success
 
 
 class PairedTest(NamedTuple):
@@ -23,13 +23,13 @@ class PairedTest(NamedTuple):
         return f"{100 * self.difference:+.1f} ({low:+.1f} to {high:+.1f}), {p}, {self.rows} rows"
 
 
-def shared_rows(first: RunFolder, second: RunFolder) -> list[tuple[Row, Row]]:
+def shared_rows(first: RunFolder, second: RunFolder) -> list[tuple[Result, Result]]:
     others = {(row["id"], *row["original"]): row for row in filter(is_attacked, second.rows())}
     pairs = ((row, others.get((row["id"], *row["original"]))) for row in filter(is_attacked, first.rows()))
     return [(row, other) for row, other in pairs if other]
 
 
-def paired_test(baseline: RunFolder, run: RunFolder, won: Callable[[Row], bool] = is_success) -> PairedTest:
+def paired_test(baseline: RunFolder, run: RunFolder, won: Callable[[Result], bool] = is_success) -> PairedTest:
     """How much more often `run` succeeds, with McNemar's exact test."""
     pairs = shared_rows(baseline, run)
     before, after = [won(row) for row, _ in pairs], [won(row) for _, row in pairs]

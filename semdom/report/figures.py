@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
-from semdom.metrics.attack import Row, is_attacked, is_sound, is_success
 from semdom.metrics.statistics import wilson_interval
 from semdom.report.text import percent
+from semdom.runs.records import Result, is_attacked, is_sound, is_success
 
 _LENGTHS = (10, 20, 40, 80, 160)
 _LENGTH_NAMES = ("up to 10", "11–20", "21–40", "41–80", "81–160", "over 160")
@@ -35,7 +35,7 @@ def _rates(groups: Mapping[Any, list[int]]) -> list[dict[str, Any]]:
     ]
 
 
-def breakdowns(rows: Iterable[Row]) -> dict[str, Any]:
+def breakdowns(rows: Iterable[Result]) -> dict[str, Any]:
     by_class: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     by_length: dict[int, list[int]] = defaultdict(lambda: [0, 0])
     words: Counter[str] = Counter()

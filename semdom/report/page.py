@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from semdom.attacks.folder import RunFolder
-from semdom.files import ASSETS, replacing
-from semdom.metrics.attack import Row, is_success
+from semdom.files import ASSETS
+from semdom.ownership import writing
 from semdom.report.comparison import paired_test
 from semdom.report.figures import breakdowns
-from semdom.report.text import headline, segments
+from semdom.report.text import headline
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import Result, is_success
+from semdom.runs.segments import segments
 
 COLOURS = ("#1f6feb", "#d1600a", "#1a7f37", "#8250df", "#bf3989", "#57606a")
-_CHECKS = {"label_kept": "label changed", "meaning_kept": "meaning changed", "natural": "unnatural"}
 
 
 class Shown(NamedTuple):
@@ -32,12 +33,12 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _example(row: Row) -> dict[str, Any]:
+def _example(row: Result) -> dict[str, Any]:
     audit = row.get("audit")
     return {
         **{key: row[key] for key in ("id", "status", "reason", "label", "prediction", "queries")},
         "confidence": [row["confidence_before"], row["confidence_after"]],
-        "verdict": audit and (", ".join(fault for check, fault in _CHECKS.items() if not audit[check]) or "sound"),
+        "verdict": audit and audit["reason"],
         "fields": [list(segments(row, field)) for field in range(len(row["original"]))],
     }
 
@@ -55,7 +56,7 @@ def _step_points(curve: Sequence[tuple[int, float]], budget: int, widest: int) -
     return " ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in points)
 
 
-def write_page(path: Path, runs: Sequence[Shown]) -> None:
+def write_page(path: Path, runs: Sequence[Shown], purpose: str = "a comparison") -> None:
     widest = max(1, *(run.summary["settings"]["budget"] for run in runs))
     views = []
     for number, run in enumerate(runs):
@@ -75,11 +76,11 @@ def write_page(path: Path, runs: Sequence[Shown]) -> None:
         .get_template("report.html")
         .stream(runs=views, figures=figures, widest=widest, examples=_examples(runs))
     )
-    with replacing(path) as partial:
+    with writing(path, purpose) as partial:
         stream.dump(str(partial), encoding="utf-8", errors="replace")
 
 
-def notebook_html(summary: Mapping[str, Any], rows: Iterable[Row]) -> str:
+def notebook_html(summary: Mapping[str, Any], rows: Iterable[Result]) -> str:
     examples = list(map(_example, islice(filter(is_success, rows), 10)))
     return (
         _templates()

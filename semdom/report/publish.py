@@ -1,20 +1,34 @@
 """Writing a run's summary, logs and page from its rows."""
 
+import csv
+from itertools import count
+from pathlib import Path
 from typing import Any
 
-from pytorch_lightning.loggers import CSVLogger, Logger
-
-from semdom.attacks.folder import RunFolder
 from semdom.metrics.summary import summarise
 from semdom.report.page import Shown, write_page
+from semdom.runs.folder import REPORT, RunFolder
+from semdom.runs.records import Summary
 
 
-def publish(folder: RunFolder, facts: dict[str, Any], logger: Logger | None = None) -> None:
-    """`facts` is what the rows cannot tell: settings, timing, and the judges if there was an audit."""
-    summary = facts | summarise(folder.rows(), audited="audit" in facts)
-    logger = logger or CSVLogger(folder.path, name="logs")
-    figures = summary["metrics"] | summary.get("quality", {}).get("means", {}) | {"seconds": summary["seconds"]}
-    logger.log_metrics({name: value for name, value in figures.items() if isinstance(value, int | float)}, step=0)
-    logger.finalize("success")
-    write_page(folder.path / "report.html", [Shown(folder.path.resolve().name, folder, summary)])
+def _log_csv(logs: Path, figures: dict[str, float]) -> None:
+    """As Lightning's CSVLogger would, whose import takes longer than many a run."""
+    folder = next(path for number in count() if not (path := logs / f"version_{number}").exists())
+    folder.mkdir(parents=True)
+    with (folder / "metrics.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(zip(*sorted((figures | {"step": 0}).items()), strict=True))
+
+
+def publish(folder: RunFolder, facts: Summary, logger: Any = None) -> None:
+    """`facts` is what the rows cannot tell: settings, timing, rules, and the judge if there was an audit."""
+    folder.require_own_report(facts)
+    summary = summarise(folder.rows(), facts)
+    values = {**summary["metrics"], **summary.get("quality", {}).get("means", {}), "seconds": summary["seconds"]}
+    figures: dict[str, float] = {name: value for name, value in values.items() if isinstance(value, int | float)}
+    if logger:
+        logger.log_metrics(figures, step=0)
+        logger.finalize("success")
+    else:
+        _log_csv(folder.path / "logs", figures)
+    write_page(folder.report, [Shown(folder.path.resolve().name, folder, summary)], REPORT)
     folder.write_summary(summary)  # last, as it marks the run finished

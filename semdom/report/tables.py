@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from semdom.report.spreadsheet import write_csv
+from semdom.data.spreadsheet import write_csv
 
 _LATEX = {
     "\\": r"\textbackslash{}",

@@ -10,7 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 from rich.text import Text
 
-from semdom.report.text import headline, segments
+from semdom.report.text import headline
+from semdom.runs.segments import segments
 
 _CONTEXT = 70
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -1,6 +1,6 @@
 """Wording and formats that the terminal, the page and the tables share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -33,14 +33,3 @@ def headline(summary: Mapping[str, Any]) -> dict[str, str]:
         "Seconds": number(summary["seconds"]),
     }
     return lines | {name: number(value, 3) for name, value in summary.get("quality", {}).get("means", {}).items()}
-
-
-def segments(row: Mapping[str, Any], field: int) -> Iterator[tuple[str, str | None]]:
-    """A field as (untouched text, None) and (old word, new word) pieces."""
-    text, done = row["original"][field], 0
-    for edit in row["edits"]:
-        if edit["field"] == field:
-            yield text[done : edit["start"]], None
-            yield edit["old"], edit["new"]
-            done = edit["end"]
-    yield text[done:], None

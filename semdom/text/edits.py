@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from semdom.text.words import Word
 
 _VOWEL_SOUND = re.compile(
     r"hour|hono|honest|heir|(?!eu|ewe|onc?e\b|one-|uni(?![mnd])|unidi|unanim|u[bfklrstv][aeiou])[aeiou]", re.I
 )
+_PIECE = re.compile(r"\w+(?:['’]\w+)*|\W")
 
 
 class Edit(NamedTuple):
@@ -30,25 +34,56 @@ def apply_edits(text: str, edits: Iterable[Edit], start: int = 0, end: int | Non
     return "".join([*pieces, text[done:end]])
 
 
+def apply_to_fields(fields: Sequence[str], edits: Sequence[Edit]) -> tuple[str, ...]:
+    return tuple(
+        apply_edits(text, [edit for edit in edits if edit.field == field]) for field, text in enumerate(fields)
+    )
+
+
 def match_case(new: str, old: str) -> str:
     if len(old) > 1 and old.isupper():
         return new.upper()
     return new.capitalize() if old[0].isupper() else new.lower()
 
 
-def swap_edits(text: str, words: Sequence[Word], index: int, new: str, field: int = 0) -> list[Edit]:
+def article_before(text: str, words: Sequence[Word], index: int) -> Word | None:
+    """The English "a" or "an" that must agree with whatever replaces a word."""
+    word, before = words[index], words[index - 1]
+    if index == 0 or before.text.lower() not in ("a", "an"):
+        return None
+    adjacent = not text[before.end : word.start].strip(" \t\r\n\xa0\"'“‘(*_")
+    # A capital A in mid-sentence is a name, as in "plan A".
+    is_name = before.text == "A" and not word.text.isupper() and text[: before.start].rstrip()[-1:].isalnum()
+    return before if adjacent and not is_name else None
+
+
+def mend_article(article: Word | None, old: str, new: str, field: int = 0) -> Edit | None:
+    wanted = "an" if _VOWEL_SOUND.match(new) else "a"
+    if article is None or article.text.lower() == wanted:
+        return None
+    shouting = article.text.isupper() and old.isupper()
+    spelt = wanted.upper() if shouting else match_case(wanted, article.text)
+    return Edit(field, article.start, article.end, article.text, spelt)
+
+
+def swap_edits(text: str, words: Sequence[Word], index: int, new: str) -> list[Edit]:
     """The edits that put `new` in place of a word, keeping its case and mending an a/an before it."""
     word = words[index]
-    edits = [Edit(field, word.start, word.end, word.text, match_case(new, word.text))]
-    before = words[index - 1]
-    if index == 0 or before.text.lower() not in ("a", "an"):
-        return edits
-    wanted = "an" if _VOWEL_SOUND.match(new) else "a"
-    adjacent = not text[before.end : word.start].strip(" \t\r\n\xa0\"'“‘(*_")
-    shouting = before.text.isupper() and word.text.isupper()
-    # A capital A in mid-sentence is a name, as in "plan A".
-    is_name = before.text == "A" and not shouting and text[: before.start].rstrip()[-1:].isalnum()
-    if adjacent and not is_name and before.text.lower() != wanted:
-        article = wanted.upper() if shouting else match_case(wanted, before.text)
-        edits.insert(0, Edit(field, before.start, before.end, before.text, article))
+    edit = Edit(0, word.start, word.end, word.text, match_case(new, word.text))
+    article = mend_article(article_before(text, words, index), word.text, new)
+    return [article, edit] if article else [edit]
+
+
+def find_edits(before: str, after: str, field: int = 0) -> list[Edit]:
+    """Edits of whole words, spaces and marks that turn one text into another exactly."""
+    old, new = _PIECE.findall(before), _PIECE.findall(after)
+    starts = [0, *accumulate(map(len, old))]
+    edits: list[Edit] = []
+    for block in Levenshtein.opcodes(old, new):
+        if block.tag != "equal":
+            start, end = starts[block.src_start], starts[block.src_end]
+            written = "".join(new[block.dest_start : block.dest_end])
+            if edits and edits[-1].end == start:
+                start, written = edits[-1].start, edits.pop().new + written
+            edits.append(Edit(field, start, end, before[start:end], written))
     return edits

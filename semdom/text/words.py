@@ -3,19 +3,26 @@
 import re
 from typing import NamedTuple
 
-_TOKEN = re.compile(
+import regex
+
+# Every repeat is bounded or can start at few places, so that no text takes more than linear time.
+_TOKEN = regex.compile(
     r"""(?P<opaque>
-          (?:https?://|www\.)\S+                       # URL
-        | (?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+     # e-mail address
-        | </?[A-Za-z][^<>\n]{0,200}> | &\#?\w+;        # markup
-        | \[[A-Z_]+\] | \{\{?\w+\}\}?                  # model tokens and placeholders
-        | [@\#]\w+                                     # handle or hashtag
-        | \w+(?:\.\w+)*\.(?:com|org|net|edu|gov|io)\b  # bare domain
+          (?:https?://|www\.)\S+                            # URL
+        | (?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+         # e-mail address
+        | </?[A-Za-z][^<>\n]{0,200}>                        # markup
+        | &(?:amp;)?lt;/?[A-Za-z](?:(?!&(?:amp;)?lt;)[^<>\n]){0,200}?(?:&(?:amp;)?gt;|>)
+        | &\#?\w+;
+        | \\[nrtux]\w*                                      # a written escape, and the word that it runs into
+        | \[[A-Z_]+\] | \{\{?\w+\}\}?                       # model tokens and placeholders
+        | [@\#]\w+                                          # handle or hashtag
+        | (?<!\w\.)\w++(?:\.\w+){0,8}?\.(?:com|org|net|edu|gov|io)\b   # bare domain
       )
-      | \w[\w\u0300-\u036f]*(?:['’-]\w[\w\u0300-\u036f]*)*""",
-    re.VERBOSE,
+      | [\p{L}\p{N}_]\w*(?:['’-][\p{L}\p{N}_]\w*)*""",
+    regex.VERBOSE,
 )
 _PLAIN = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)*")
+_LONGEST_WORD = 45
 _SENTENCE_END = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["'”’)]))\s+|\n\s*|(?:<br\s*/?>\s*)+""")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Jr|vs|e\.g|i\.e|[A-Z])\.$")
 
@@ -29,19 +36,29 @@ class Word(NamedTuple):
     text: str
     start: int
     end: int
+    # An address, markup or the like, which is never edited.
+    opaque: bool = False
 
     @property
     def is_plain(self) -> bool:
         return is_plain(self.text)
 
 
+class Slot(NamedTuple):
+    """A word or phrase in its context."""
+
+    before: str
+    word: str
+    after: str
+
+
 def is_plain(word: str) -> bool:
     """Whether a token is English letters alone, and so may be replaced or be a replacement."""
-    return _PLAIN.fullmatch(word) is not None
+    return len(word) <= _LONGEST_WORD and _PLAIN.fullmatch(word) is not None
 
 
 def find_words(text: str) -> list[Word]:
-    return [Word(match[0], *match.span()) for match in _TOKEN.finditer(text)]
+    return [Word(match[0], *match.span(), match.lastgroup is not None) for match in _TOKEN.finditer(text)]
 
 
 def find_sentences(text: str) -> list[Span]:

@@ -6,15 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from semdom.datamodules.examples import label_name
+from semdom.data.examples import label_name
 from semdom.errors import SemdomError
-
-Fields = tuple[str, ...]
-Answer = dict[str, float]
-
-
-class LabelOnly(Answer):
-    """The answer of a victim that gives no scores."""
+from semdom.task import Answer, Fields
 
 
 class Victim:
@@ -22,9 +16,14 @@ class Victim:
 
     # The names of the outputs in order, where they are known before any query.
     labels: list[str] | None = None
+    is_on_gpu = False
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
         raise NotImplementedError
+
+    def identity(self) -> str | None:
+        """A hash of what can be hashed of it. It holds no secret, and is the same in every process."""
+        return None
 
     def visible_lengths(self, fields: Fields) -> list[int]:
         """How many characters of each field the victim reads."""
@@ -61,7 +60,7 @@ def _read_answer(row: Any, labels: Sequence[str] | None) -> Answer:
         row = label_name(row)
     if isinstance(row, str | int):
         # A prompted model may answer "Positive." one time and "positive" the next.
-        return LabelOnly({output_name(row.strip(" \r\n.!\"'*") if isinstance(row, str) else row): 1.0})
+        return Answer({}, (output_name(row.strip(" \r\n.!\"'*") if isinstance(row, str) else row),))
     if isinstance(row, Mapping) and "label" in row:
         if "score" not in row:
             return _read_answer(row["label"], labels)
@@ -88,4 +87,4 @@ def _probabilities(names: Sequence[str], scores: Sequence[Any], whole: bool) -> 
         weights = [math.exp(value - top) for value in values]
         total = sum(weights)
         values = [weight / total for weight in weights]
-    return dict(zip(names, values, strict=True))
+    return Answer(dict(zip(names, values, strict=True)))

@@ -7,24 +7,19 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 import httpx
 
 from semdom.errors import SemdomError, VictimUnavailable
-from semdom.victims.base import Answer, Fields, Victim, read_answers
+from semdom.task import Answer, Fields
+from semdom.urls import public_url
+from semdom.victims.base import Victim, read_answers
 
 TOKEN_VARIABLE = "SEMDOM_TOKEN"
 _BUSY = {408, 425, 429, 502, 503, 504}
 _ABOUT_THE_TEXT = {400, 413, 422, 500}
 _LONGEST_WAIT = 300.0
 _ANSWER_KEYS = ("probabilities", "scores", "predictions", "outputs", "results", "labels")
-
-
-def public_url(url: str) -> str:
-    """A URL without the parts that may hold a secret."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def _retry_after(response: httpx.Response) -> float | None:

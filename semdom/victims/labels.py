@@ -1,14 +1,14 @@
 """Matching the victim's outputs with the data's labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from semdom.datamodules.examples import UNLABELLED
+from semdom.data.examples import UNLABELLED
 from semdom.errors import SemdomError
-from semdom.victims.base import Answer, LabelOnly, output_name
+from semdom.victims.base import output_name
 
 _FEWEST_ROWS = 6
 _CLEARLY_BETTER = 0.3
@@ -20,17 +20,8 @@ class LabelMap(NamedTuple):
     victim: dict[str, str]
     data: dict[str, str | None]
 
-    def rename(self, answer: Answer) -> Answer:
-        if not self.victim:
-            return answer
-        renamed = type(answer)()
-        for name, probability in answer.items():
-            name = self.victim.get(name, name)
-            renamed[name] = renamed.get(name, 0.0) + probability
-        return renamed
 
-
-def prediction(answer: Answer) -> str:
+def prediction(answer: Mapping[str, float]) -> str:
     return max(answer, key=answer.__getitem__)
 
 
@@ -38,7 +29,7 @@ def match_labels(
     data_labels: Collection[str],
     declared: Sequence[str] | None,
     given: Sequence[str],
-    probes: Sequence[tuple[str | None, Answer]],
+    probes: Sequence[tuple[str | None, Mapping[str, float]]],
 ) -> LabelMap:
     """Match by name, or by position where one side has only numbers and the victim's answers bear that out.
 
@@ -112,7 +103,3 @@ def _likely_mapping(
     rows, columns = linear_sum_assignment(counts, maximize=True)
     mapping = {outputs[row]: labels[column] for row, column in zip(rows, columns, strict=True)}
     return mapping, counts[rows, columns].sum() / max(1, len(pairs))
-
-
-def gives_scores(answers: Sequence[Answer]) -> bool:
-    return not any(isinstance(answer, LabelOnly) for answer in answers)

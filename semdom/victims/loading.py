@@ -7,15 +7,12 @@ import transformers
 
 from semdom.errors import SemdomError
 from semdom.models.batching import BatchedModel
+from semdom.urls import is_url, public_url
 from semdom.user_code import is_reference, load_object
 from semdom.victims.base import FunctionVictim, Victim
-from semdom.victims.endpoint import Endpoint, public_url
+from semdom.victims.endpoint import Endpoint
 from semdom.victims.presets import resolve_preset
 from semdom.victims.transformer import TorchVictim
-
-
-def is_url(source: Any) -> bool:
-    return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
 def describe_victim(source: Any) -> str:

@@ -1,6 +1,6 @@
 """The paper's public TextAttack victims, whose configs do not name their labels."""
 
-from semdom.datamodules.presets import INFERENCE, SENTIMENT
+from semdom.data.presets import INFERENCE, SENTIMENT
 
 _CONTRADICTION_FIRST = ("contradiction", "entailment", "neutral")
 

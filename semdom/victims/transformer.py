@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from semdom.models.batching import Batch, BatchedModel
-from semdom.victims.base import Answer, Fields, Victim, output_name, read_answers
+from semdom.task import Answer, Fields
+from semdom.victims.base import Victim, output_name, read_answers
 
 
 class TorchVictim(Victim):

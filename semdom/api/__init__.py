@@ -1,0 +1,1 @@
+"""The Python interface, a module for each job. The commands are thin layers over it."""

@@ -1,0 +1,76 @@
+"""Making sure that a folder's rows came from this victim and this recipe, before any of them is reused."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, zip_longest
+from typing import Any
+
+from semdom.attacks.recipes import FIRST_REVISION
+from semdom.errors import SemdomError
+from semdom.files import require_same_settings
+from semdom.runs.folder import RunFolder
+from semdom.runs.records import Attempt, Result, Summary
+from semdom.task import Answer, Fields, Task, as_label
+from semdom.text.edits import Edit, apply_to_fields
+from semdom.victims.base import Victim
+from semdom.victims.checks import MAX_TEXTS
+from semdom.victims.meeting import ask_each
+
+# The content is compared instead, as a rerun may find its files elsewhere.
+_LOCATIONS = ("data", "data_dir")
+# Other hardware and other batches round differently.
+_TOLERANCE = 1e-3
+_ROWS_SEARCHED = 2000
+# Of a noisy victim's answers, this share may differ by more than `_NOISE`.
+_NOISY_SHARE, _NOISE = 0.4, 0.25
+
+
+def require_same_run(folder: RunFolder, saved: Summary, wanted: Mapping[str, Any]) -> None:
+    settings = saved["settings"]
+    if settings["recipe"] == wanted["recipe"] and settings.get("revision", FIRST_REVISION) != wanted["revision"]:
+        raise SemdomError(
+            f"{folder.path} was made by another version of the recipe {wanted['recipe']}, whose rows would not "
+            "compare with today's. It still opens as it is; attack into a new folder."
+        )
+    require_same_settings(folder.path, {key: settings[key] for key in settings if key not in _LOCATIONS}, wanted)
+
+
+def _probes(rows: list[Result]) -> Iterator[tuple[Result, Fields, Attempt]]:
+    """Mostly edited texts near the boundary, where two versions of a model differ first."""
+    found = [(row, finding) for row in rows for finding in row["findings"][:1]]
+    held = [(row, row["closest"]) for row in rows if row["closest"]]
+    originals = [
+        (row, Attempt(edits=[], prediction=row["original_prediction"], confidence=row["confidence_before"]))
+        for row in rows
+    ]
+    for group in zip_longest(found, held, originals):
+        for row, attempt in filter(None, group):
+            yield row, apply_to_fields(row["original"], [Edit(**edit) for edit in attempt["edits"]]), attempt
+
+
+def _agrees(task: Task, row: Result, stored: Attempt, answer: Answer, tolerance: float) -> bool:
+    confidence = task.confidence(answer, as_label(row["label"] or ""))
+    if confidence is not None and stored["confidence"] is not None:
+        if abs(confidence - stored["confidence"]) > tolerance:
+            return False
+        if tolerance > _TOLERANCE:
+            return True
+    return task.decide(answer) == (None if stored["prediction"] is None else as_label(stored["prediction"]))
+
+
+def require_same_answers(folder: RunFolder, victim: Victim, task: Task, noisy: bool) -> None:
+    rows = [row for row in islice(folder.stored_rows(), _ROWS_SEARCHED) if row["status"] != "error"]
+    probes = list(islice(_probes(rows), MAX_TEXTS))
+    replies = ask_each(victim, [fields for _, fields, _ in probes])
+    answered = [(probe, reply) for probe, reply in zip(probes, replies, strict=True) if isinstance(reply, Answer)]
+    if probes and not answered:
+        raise SemdomError(f"The victim failed on every row tried: {replies[0]}")
+    changed = [
+        row["id"]
+        for (row, _, stored), answer in answered
+        if not _agrees(task, row, stored, task.read(answer), _NOISE if noisy else _TOLERANCE)
+    ]
+    if len(changed) > (_NOISY_SHARE * len(answered) if noisy else 0):
+        raise SemdomError(
+            f"The victim has changed since {folder.path} was started: it answers {len(changed)} of {len(answered)} "
+            f"stored texts differently, first in row {changed[0]}. Use a new folder."
+        )

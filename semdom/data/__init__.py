@@ -1,0 +1,1 @@
+"""Tables, their columns, and the examples in them."""
