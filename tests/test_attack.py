@@ -44,7 +44,7 @@ def test_a_run_worked_out_by_hand(tmp_path):
     assert metrics["asr_interval"] == pytest.approx([0.3006, 0.9544], abs=1e-4)
     assert metrics["pp"] == pytest.approx((1 / 3 + 2 / 9 + 2 / 4) / 3)
     assert "0.75" in (tmp_path / "logs/version_0/metrics.csv").read_text()
-    assert run.summary["format_version"] == 2 and "unaudited" in run.summary["notes"][0]
+    assert run.summary["format_version"] == 2 and "unaudited" in run.summary["notes"][-1]
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 40])
@@ -164,7 +164,7 @@ def test_text_past_the_limit_is_refused_before_the_victim_loads():
 
 def test_nothing_to_edit_is_not_called_robustness():
     run = quick_attack(["Это хороший фильм", "很好"])
-    assert run.summary["inconclusive"] and "lexicon is English" in run.summary["notes"][0]
+    assert run.summary["inconclusive"] and "nothing to edit" in run.summary["notes"][1]
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])

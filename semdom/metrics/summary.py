@@ -95,11 +95,13 @@ def _notes(counts: Counter[str], constant: bool, too_few: bool, facts: Summary) 
     if too_few:
         notes.append(
             f"Only {counts['tested']} of {counts['rows']} rows were really tested, so a low rate says little about "
-            f"robustness. {counts['skipped']} were skipped, as the model was already wrong or they had the target label."
+            f"robustness. "
+            f"{counts['skipped']} were skipped: the model was already wrong, or the label was the target."
         )
     if untried := counts["attacked"] - counts["tested"]:
         notes.append(
-            f"In {untried} of {counts['attacked']} attacked rows there was nothing to edit, or no query left to try it. "
+            f"In {untried} of {counts['attacked']} attacked rows no edit was tried: "
+            "there was nothing to edit, or no query left. "
             "They count as rows that held, but are not evidence of robustness."
         )
     if counts["error"]:
