@@ -10,16 +10,23 @@ from semdom.data.examples import label_name
 from semdom.errors import SemdomError
 from semdom.task import Answer, Fields
 
+DEFAULT_BATCH_SIZE = 256
+
 
 class Victim:
     """Answers each input with probabilities by label. Outputs without names are called "0", "1" and so on."""
 
     # The names of the outputs in order, where they are known before any query.
     labels: list[str] | None = None
+    # Each score stands alone, so an input can have several labels or none. It may be set as late as the first answer.
+    multi_label: bool = False
     is_on_gpu = False
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
         raise NotImplementedError
+
+    def expect(self, classes: Sequence[str]) -> None:
+        """Hear the classes, as the data and --labels spell them, before the first query of every process."""
 
     def identity(self) -> str | None:
         """A hash of what can be hashed of it. It holds no secret, and is the same in every process."""
@@ -30,16 +37,39 @@ class Victim:
         return [len(field) for field in fields]
 
 
-class FunctionVictim(Victim):
+class RawVictim(Victim):
+    """A victim whose replies are JSON-like values. Subclasses write `replies`, and leave the reading to this class.
+
+    Whether the scores are probabilities or logits is then settled once for the victim, not guessed for each call.
+    """
+
+    # The most inputs in one call of `replies`; None if it makes its own batches.
+    batch_size: int | None = None
+
+    def replies(self, inputs: Sequence[Fields]) -> Any:
+        """One reply for each input: a label, a list of labels, a row of scores, {label: score} or [{label, score}].
+
+        An `Answer` is passed on as it is; `Answer({}, ("anything",))` with a name that is no class is off the list.
+        """
+        raise NotImplementedError
+
+    def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
+        size = self.batch_size or max(1, len(inputs))
+        batches = (inputs[start : start + size] for start in range(0, len(inputs), size))
+        return [answer for batch in batches for answer in read_answers(self.replies(batch), len(batch), self.labels)]
+
+
+class FunctionVictim(RawVictim):
     """A function of a list of strings, or of tuples for pairs."""
+
+    batch_size: int | None = DEFAULT_BATCH_SIZE
 
     def __init__(self, function: Callable[[list[Any]], Any], labels: Sequence[Any] | None = None) -> None:
         self.function = function
         self.labels = None if labels is None else [output_name(label) for label in labels]
 
-    def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
-        outputs = self.function([fields[0] if len(fields) == 1 else fields for fields in inputs])
-        return read_answers(outputs, len(inputs), self.labels)
+    def replies(self, inputs: Sequence[Fields]) -> Any:
+        return self.function([fields[0] if len(fields) == 1 else fields for fields in inputs])
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -56,6 +86,8 @@ def read_answers(outputs: Any, count: int, labels: Sequence[str] | None) -> list
 
 
 def _read_answer(row: Any, labels: Sequence[str] | None) -> Answer:
+    if isinstance(row, Answer):
+        return row
     if isinstance(row, float) and labels and label_name(row) in labels:
         row = label_name(row)
     if isinstance(row, str | int):

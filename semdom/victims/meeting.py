@@ -42,6 +42,8 @@ def meet(
     target: str | None = None,
 ) -> Meeting:
     """`rows` are those to be attacked. `spellings` has every label of the data, also of rows outside the sample."""
+    written = sorted(map(str, spellings.values() or {row.label for row in rows if row.label}))
+    victim.expect([entry.rpartition("=")[2] for entry in labels] or written)
     probed = sample(rows, _PROBE_ROWS, seed=0)
     replies = ask_each(victim, [row.fields for row in probed])
     answered = [(row, reply) for row, reply in zip(probed, replies, strict=True) if isinstance(reply, Answer)]

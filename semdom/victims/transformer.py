@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+import transformers
+
 from semdom.models.batching import Batch, BatchedModel
 from semdom.task import Answer, Fields
 from semdom.victims.base import Victim, output_name, read_answers
+from semdom.victims.presets import resolve_preset
 
 
 class TorchVictim(Victim):
     def __init__(self, runner: BatchedModel, labels: Sequence[str] | None = None) -> None:
-        self.runner = runner
+        self.runner, self.is_on_gpu = runner, runner.device.type != "cpu"
         names: dict[int, str] = getattr(getattr(runner.model, "config", None), "id2label", None) or {}
         if labels or names:
             self.labels = [output_name(name) for name in labels or [names[index] for index in sorted(names)]]
@@ -39,3 +43,9 @@ class TorchVictim(Victim):
         tokens = self.runner.tokenize([fields], return_offsets_mapping=True)
         ends = dict(zip(tokens.sequence_ids(0), (end for _, end in tokens["offset_mapping"][0]), strict=True))
         return [ends.get(field, 0) for field in range(len(fields))]
+
+
+def load_transformer(source: str, device: torch.device | None) -> TorchVictim:
+    name, labels = resolve_preset(source)
+    kind = transformers.AutoModelForSequenceClassification
+    return TorchVictim(BatchedModel.load(name, kind, device, exact=True), labels)
