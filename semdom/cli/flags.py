@@ -16,6 +16,11 @@ def rate(text: str) -> float:
     return value
 
 
+def add_marks(parser: argparse.ArgumentParser) -> None:
+    help = "findings to leave out as not bugs, saved from report.html (default: marks.json in the run folder)"
+    parser.add_argument("--marks", metavar="FILE", help=help)
+
+
 def add_settings(parser: argparse.ArgumentParser) -> None:
     for setting in dataclasses.fields(AttackSettings):
         options = dict(setting.metadata)
