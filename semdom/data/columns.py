@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from semdom.data.labels import is_flag_column
 from semdom.errors import SemdomError
 
 _PAIRS = [
@@ -27,9 +28,11 @@ _TEXTS = [
     "tweet",
     "document",
     "utterance",
+    "comment_text",
 ]
-_LABELS = ["label", "labels", "gold_label", "class", "category", "sentiment", "target", "intent", "topic"]
+_LABELS = ["label", "labels", "gold_label", "class", "category", "sentiment", "target", "intent", "topic", "tags"]
 KNOWN_NAMES = frozenset([*_TEXTS, *_LABELS, *(name for pair in _PAIRS for name in pair)])
+_IDS = ("id", "idx", "index")
 NO_COLUMN = "none"
 
 Columns = Mapping[str, Sequence[Any]]
@@ -71,14 +74,23 @@ def find_text_columns(source: str, columns: Columns, named: Sequence[str]) -> li
     return found
 
 
-def find_label_column(source: str, columns: Columns, texts: Sequence[str], named: str | None) -> str | None:
+def find_label_columns(source: str, columns: Columns, texts: Sequence[str], named: str | None) -> list[str]:
+    """None, one, or a 0/1 column for each class."""
+    if named == NO_COLUMN:
+        return []
     if named:
-        return None if named == NO_COLUMN else _named(source, columns, named)
+        names = [named] if normal_name(named) in columns else named.split(",")
+        return [_named(source, columns, name) for name in names]
     found = _preferred(_LABELS, columns)
-    others = [name for name in columns if name not in (*texts, "id", "idx", "index")]
-    if len(found) > 1 or (others and not found):
-        raise SemdomError(
-            f"Cannot tell which column of {source} holds the label: {_listed(found or others)}. "
-            f"Name it with --label-column, or pass --label-column {NO_COLUMN}."
-        )
-    return found[0] if found else None
+    found = [name for name in found if name != "tags"] or found
+    others = [name for name in columns if name not in (*texts, *_IDS)]
+    if len(found) == 1 or not others:
+        return found
+    flags = [name for name in others if is_flag_column(columns[name])]
+    if len(flags) == len(others) > 1:
+        return flags
+    several = f" For several labels a row, pass --label-column {','.join(flags)!r}." if len(flags) > 1 else ""
+    raise SemdomError(
+        f"Cannot tell which column of {source} holds the label: {_listed(found or others)}. "
+        f"Name it with --label-column, or pass --label-column {NO_COLUMN}.{several}"
+    )

@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from semdom.data.columns import find_label_column, find_text_columns
-from semdom.data.presets import PRESETS, local_file
-from semdom.data.tables import read_table
+from semdom.data.columns import find_label_columns, find_text_columns
+from semdom.data.labels import ONE, SEVERAL, Labels, read_flags, read_labels
+from semdom.data.names import UNLABELLED as UNLABELLED
+from semdom.data.names import label_name as label_name
+from semdom.data.presets import PRESETS, Preset, local_file
+from semdom.data.tables import Table, read_table
 from semdom.errors import SemdomError
 from semdom.task import Label
 
-# Marks a row without a label, unless it is one of the classes.
-UNLABELLED = "-1"
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -27,26 +28,19 @@ class Example(NamedTuple):
 class Examples(NamedTuple):
     rows: list[Example]
     text_columns: list[str]
-    # Each label as the source first wrote it.
+    # Each class as the source first wrote it.
     spellings: dict[str, Any]
 
 
-def label_name(value: Any) -> str:
-    """One spelling for a label however it was typed or stored: ' Positive' and 'positive', 1.0 and 1."""
-    name = " ".join(str(value).split()).casefold()
-    whole, point, fraction = name.partition(".")
-    return whole if point and whole.lstrip("-").isdigit() and not fraction.strip("0") else name
-
-
-def _label(value: Any, names: Sequence[str] | None) -> str | None:
-    name = "" if value is None else label_name(value)
-    if not name or (names and name == UNLABELLED):
+def _labels(table: Table, texts: Sequence[str], named: str | None, preset: Preset | None) -> Labels | None:
+    form = next((form for form in (ONE, SEVERAL) if named and named.endswith(form)), "")
+    columns = find_label_columns(table.name, table.columns, texts, named and named.removesuffix(form))
+    if not columns:
         return None
-    return label_name(names[int(name)]) if names and name.isdigit() and int(name) < len(names) else name
-
-
-def _as_written(value: Any) -> Any:
-    return value if isinstance(value, int | float) else str(value).strip()
+    if len(columns) > 1:
+        return read_flags(table.name, {table.headings.get(name, name): table.columns[name] for name in columns})
+    classes = preset.labels if preset else table.class_names.get(columns[0])
+    return read_labels(f"column {columns[0]!r} of {table.name}", table.columns[columns[0]], classes, form)
 
 
 def load_examples(
@@ -62,25 +56,21 @@ def load_examples(
     split = split or (preset.attack_split if preset else "test")
     if preset:
         source = local_file(source, split, data_dir) if data_dir else preset.hub
-    table = read_table(source, split, [*text_columns, label_column or "label"])
+    table = read_table(source, split, [*text_columns, *re.split("[,:]", label_column or "label")])
     if not any(table.columns.values()):
         raise SemdomError(f"{table.name} has no rows.")
     texts = find_text_columns(table.name, table.columns, text_columns)
-    column = find_label_column(table.name, table.columns, texts, label_column)
-    names = preset.labels if preset else (table.class_names or {}).get(column or "")
+    labels = _labels(table, texts, label_column, preset)
     rows = []
-    spellings: dict[str, Any] = {}
     for number, cells in enumerate(zip(*(table.columns[name] for name in texts), strict=True)):
         if any(isinstance(cell, list | dict | bytes) for cell in cells):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds a list or an object, not a text.")
         if _HALF_CHARACTER.search("".join(map(str, cells))):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds half of a character, such as a cut emoji.")
-        label = _label(table.columns[column][number], names) if column else None
-        if label and column and not names:
-            spellings.setdefault(label, _as_written(table.columns[column][number]))
-        if label is not None or not preset or column is None:
+        label = labels.rows[number] if labels else None
+        if label is not None or not preset or not labels:
             rows.append(Example(number, tuple("" if cell is None else str(cell) for cell in cells), label))
-    return Examples(rows, texts, spellings)
+    return Examples(rows, texts, labels.spellings if labels else {})
 
 
 def sample(rows: Sequence[Example], count: int | None, seed: int) -> list[Example]:

@@ -7,7 +7,7 @@ import json
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,9 @@ class Table:
     name: str
     columns: dict[str, list[Any]]
     # Names of the integer classes in a column, where the source declares them.
-    class_names: dict[str, list[str]] | None = None
+    class_names: dict[str, list[str]] = field(default_factory=dict)
+    # Each column's name as the source writes it.
+    headings: dict[str, str] = field(default_factory=dict)
 
 
 def read_table(source: Any, split: str = "train", expected: Sequence[str] = ()) -> Table:
@@ -61,7 +63,7 @@ def _from_records(name: str, records: Iterable[Any]) -> Table:
     for number, row in enumerate(rows):
         for key, value in row.items():
             columns[spellings[key]][number] = value
-    return Table(name, columns)
+    return Table(name, columns, headings={column: str(key).strip() for key, column in spellings.items()})
 
 
 def _from_object(source: Any) -> Table:
@@ -79,8 +81,9 @@ def _from_object(source: Any) -> Table:
 
 def _from_dataset(name: str, dataset: Any) -> Table:
     columns = {normal_name(key): cells for key, cells in dataset.to_dict().items()}
-    classes = {normal_name(key): kind.names for key, kind in dataset.features.items() if hasattr(kind, "names")}
-    return Table(name, columns, classes)
+    kinds = {normal_name(key): getattr(kind, "feature", kind) for key, kind in dataset.features.items()}
+    classes = {column: kind.names for column, kind in kinds.items() if hasattr(kind, "names")}
+    return Table(name, columns, classes, {normal_name(key): key for key in dataset.features})
 
 
 def _from_hub(source: str, split: str) -> Table:
@@ -124,7 +127,7 @@ def _from_grid(name: str, grid: Iterable[Sequence[Any]], expected: Sequence[str]
                 "Put quotes around texts that hold the separator."
             )
     cells = {column: [row[i] if i < len(row) else None for row in body] for i, column in enumerate(header) if column}
-    return Table(name, cells)
+    return Table(name, cells, headings={normal_name(cell): str(cell).strip() for cell in rows[start]})
 
 
 def _read_delimited(name: str, content: bytes, expected: Sequence[str]) -> Table:
