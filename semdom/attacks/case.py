@@ -36,7 +36,7 @@ class Swap(Change):
     def __init__(self, site: Site, new: str) -> None:
         field, _, (old, start, end, _), article = site
         mended = mend_article(article, old, new, field)
-        super().__init__(field, start, end, old, match_case(new, old), WORDING, article=mended)
+        super().__init__(field, start, end, old, match_case(new, old), WORDING, companions=(mended,) if mended else ())
         self.site = site
 
 

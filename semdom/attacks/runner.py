@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import semdom
 from semdom.attacks.clock import Clock, slowest_rank
 from semdom.attacks.engine import Engine
-from semdom.attacks.inputs import read_examples, read_limits, rows_to_attack
+from semdom.attacks.inputs import read_examples, read_language, read_limits, rows_to_attack
 from semdom.attacks.recipes import build_search, find_recipe, recipe_revision
 from semdom.attacks.resuming import require_same_answers, require_same_run
 from semdom.attacks.rows import RowAttack
@@ -24,6 +24,7 @@ from semdom.files import content_stamp, exclusive, require_same_settings
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, Summary
 from semdom.task import Answer, Fields, Task
+from semdom.text.language import ENGLISH
 from semdom.user_code import is_reference, referenced_file
 from semdom.victims.base import Victim
 from semdom.victims.checks import Checks, restore_victim
@@ -69,8 +70,8 @@ class Runner:
         self.examples = read_examples(data, settings)
         self.rows = rows_to_attack(self.examples.rows, settings)
         self.limits = read_limits(settings, self.examples.text_columns)
-        self.language = settings.language or "en"
-        files = [settings.recipe, settings.neighbours, settings.encoder, *settings.edits]
+        self.language = read_language(settings.language, self.examples.rows)
+        files = [settings.recipe, settings.neighbours, settings.encoder, settings.language, *settings.edits]
         self.record = self.settings.public() | {
             "revision": recipe_revision(settings.recipe),
             "victim": describe_victim(victim),
@@ -93,7 +94,7 @@ class Runner:
                 done = {row["id"] for row in folder.stored_rows() if row["status"] != "error"}
             if saved:
                 require_same_run(folder, saved, self.record)
-            victim = load_victim(self.victim_source)
+            victim = load_victim(self.victim_source, batch_size=self.settings.batch_size)
             task, checks, known = self._resume(victim, saved) if saved else self._meet(victim)
             mine = self.rows[shard.rank :: shard.ranks]
             pending = [row for row in mine if row.id not in done]
@@ -135,9 +136,9 @@ class Runner:
                 f"The recipe {self.record['recipe']} needs scores, and this victim gives only labels. "
                 "Use --recipe semdom."
             )
-        if search.needs_english and self.language != "en":
+        if search.needs_english and self.language.code != ENGLISH:
             raise SemdomError(
-                f"The recipe {self.record['recipe']} knows only English, and the texts are in {self.language!r}. "
+                f"The recipe {self.record['recipe']} knows only English, and the texts are in {self.language.name}. "
                 "Use --recipe semdom."
             )
         held: dict[str, Any] = {"victim": victim, **tools.loaded}
@@ -153,7 +154,7 @@ class Runner:
             "task": dataclasses.asdict(task),
             "checks": dataclasses.asdict(checks),
             "columns": self.examples.text_columns,
-            "language": self.language,
+            "language": self.language.code,
             "kinds_not_tried": dict(search.kinds_not_tried),
             "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},
             "models": revisions,

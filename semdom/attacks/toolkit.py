@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from semdom.attacks.settings import AttackSettings
 from semdom.data.examples import Example
 from semdom.task import Task
+from semdom.text.language import ENGLISH, Language, load_language
 
 if TYPE_CHECKING:
     from semdom.models.encoder import Encoder
@@ -22,10 +23,11 @@ class Toolkit:
         self,
         settings: AttackSettings,
         task: Task | None = None,
-        language: str = "en",
+        language: Language | None = None,
         labelled: Sequence[Example] = (),
     ) -> None:
-        self.settings, self.task, self.language, self.labelled = settings, task or Task(), language, labelled
+        self.settings, self.task, self.labelled = settings, task or Task(), labelled
+        self.language = language or load_language(ENGLISH)
         self.loaded: dict[str, Any] = {}
 
     def keep(self, role: str, model: T) -> T:

@@ -17,13 +17,12 @@ class Change:
     kind: str
     # The source's estimate that a reader accepts it; None if it makes none.
     naturalness: float | None = None
-    # The "a" or "an" that has to change with it.
-    article: Edit | None = None
+    # Edits before the span that go with it, such as an "a" that becomes "an".
+    companions: tuple[Edit, ...] = ()
 
     @property
     def edits(self) -> list[Edit]:
-        edit = Edit(self.field, self.start, self.end, self.old, self.new)
-        return [self.article, edit] if self.article else [edit]
+        return [*self.companions, Edit(self.field, self.start, self.end, self.old, self.new)]
 
     def conflicts_with(self, other: "Change") -> bool:
         """Changes that overlap or touch cannot both be made."""
@@ -31,7 +30,7 @@ class Change:
 
     @property
     def _reach(self) -> int:
-        return self.article.start if self.article else self.start
+        return self.companions[0].start if self.companions else self.start
 
 
 Changes = tuple[Change, ...]

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -46,6 +47,9 @@ class Document:
         self.limits = limits or Limits([len(fields) - 1])
         self.visible = visible or [len(text) for text in fields]
         self.words = [find_words(text) for text in fields]
+        # The words of the fields that may change.
+        self.length = sum(len(self.words[field]) for field in self.limits.fields)
+        self._focus: list[tuple[int, Span]] | None = None
 
     @cached_property
     def _fenced(self) -> list[bytearray]:
@@ -69,6 +73,9 @@ class Document:
         within = len(edits) <= (self.limits.max_edits or len(edits))
         return within and all(self.is_free(edit.field, edit.start, edit.end) for edit in edits)
 
+    def allows_one(self, change: Change) -> bool:
+        return self.allows([change]) if change.companions else self.is_free(change.field, change.start, change.end)
+
     def render(self, changes: Iterable[Change]) -> tuple[str, ...]:
         return apply_to_fields(self.fields, edits_of(changes))
 
@@ -83,3 +90,30 @@ class Document:
     def passage_at(self, field: int, offset: int) -> Span:
         spans = self.passages[field]
         return spans[max(0, bisect_right(spans, offset, key=lambda span: span.start) - 1)]
+
+    def words_in(self, field: int, span: Span) -> list[Word]:
+        words = self.words[field]
+        first, last = (bisect_left(words, offset, key=lambda word: word.start) for offset in span)
+        return words[first:last]
+
+    def editable_passages(self) -> list[tuple[int, Span]]:
+        """Each (field, passage) in which to look for changes."""
+        every = ((field, span) for field in self.limits.fields for span in self.passages[field])
+        return self._focus or [(field, span) for field, span in every if span.start < self.visible[field]]
+
+    def editable_words(self) -> Iterator[tuple[int, Word]]:
+        for field, span in self.editable_passages():
+            yield from (
+                (field, word) for word in self.words_in(field, span) if self.is_free(field, word.start, word.end)
+            )
+
+    def narrowed(self, passages: list[tuple[int, Span]]) -> "Document":
+        """The same text, with changes looked for in these passages alone."""
+        narrow = copy(self)
+        narrow._focus = passages
+        return narrow
+
+    def longest_free(self, field: int, span: Span) -> Span:
+        """The longest part of a span that has nothing fenced in it."""
+        runs = re.compile(b"\0+").finditer(self._fenced[field], span.start, min(span.end, self.visible[field]))
+        return Span(*max((run.span() for run in runs), key=lambda run: run[1] - run[0], default=(0, 0)))

@@ -46,6 +46,13 @@ def match_case(new: str, old: str) -> str:
     return new.capitalize() if old[0].isupper() else new.lower()
 
 
+def like(new: str, old: str) -> str:
+    """`new` in capitals if `old` is, or with its first letter so. Unlike `match_case` it keeps a phrase's own."""
+    if len(old) > 1 and old.isupper():
+        return new.upper()
+    return new[:1].upper() + new[1:] if old[:1].isupper() else new
+
+
 def article_before(text: str, words: Sequence[Word], index: int) -> Word | None:
     """The English "a" or "an" that must agree with whatever replaces a word."""
     word, before = words[index], words[index - 1]

@@ -22,6 +22,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _PLAIN = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+)*")
+LETTERS = regex.compile(r"(?<!\w)[\p{L}\p{M}]++(?![\w'’])")
 _LONGEST_WORD = 45
 _SENTENCE_END = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["'”’)]))\s+|\n\s*|(?:<br\s*/?>\s*)+""")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Jr|vs|e\.g|i\.e|[A-Z])\.$")

@@ -1,0 +1,1 @@
+"""The default attack: a search over what people really write, kind by kind."""

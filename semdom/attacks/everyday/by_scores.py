@@ -1,0 +1,94 @@
+"""The hunt where the victim gives scores: single changes, widely and then where they tell, and then sums of them."""
+
+from collections import Counter
+from heapq import nlargest, nsmallest
+
+from semdom.attacks.case import kind_of
+from semdom.attacks.engine import Step
+from semdom.attacks.everyday.evidence import Place, place_of
+from semdom.attacks.everyday.hunt import Hunt, in_order
+from semdom.text.changes import Change, Changes
+
+# Texts asked at once. More would waste queries after a finding; fewer would make small batches.
+_STEP = 3
+# The parts of an allowance that go to a first change at each place, and to single changes in all.
+_BREADTH, _SINGLES = 0.5, 0.72
+# Each change already tried at a place makes the next one there this much as promising.
+_DECAY = 0.7
+# The best sets so far, and the best single changes, that are added together.
+_BASES, _ADDITIONS = 6, 8
+# It stalls after this many queries that came no closer by this share of the first margin.
+_PATIENCE, _PROGRESS = 24, 0.02
+
+
+class HuntByScores(Hunt):
+    def _search(self) -> Step[None]:
+        allowance, start = self.left, self.case.start.margin
+        best, best_at = start, self.case.ledger.spent
+        while self.left > 0:
+            used, count = 1 - self.left / allowance, min(_STEP, self.left)
+            sums = (yield from self._sums(max(1, count - 1))) if used >= _SINGLES else []
+            singles = self._singles(count - len(sums), widely=used < _BREADTH)
+            options = [*singles, *sums] if singles else (yield from self._sums(count))
+            if not options:
+                return
+            yield from self.attempt(options)
+            margin = min(self.case.tried[changes].margin for changes in options if changes in self.case.tried)
+            if margin < best - _PROGRESS * start or used < _SINGLES:
+                best, best_at = min(best, margin), self.case.ledger.spent
+            self.stalled = self.case.ledger.spent - best_at >= _PATIENCE
+
+    def _singles(self, count: int, widely: bool) -> list[Changes]:
+        evidence = self.evidence
+        tries: Counter[Place] = Counter()
+        waiting: dict[Place, list[Change]] = {}
+        for change in self.changes:
+            if change in evidence.drops:
+                tries[place_of(change)] += 1
+            else:
+                waiting.setdefault(place_of(change), []).append(change)
+        typical = 0.2 * max(evidence.effects.values(), default=1.0) + 1e-3
+        ignores_case = any(drop == 0 and _only_case(change) for change, drop in evidence.drops.items())
+
+        def promise(entry: tuple[int, Change]) -> tuple[bool, float]:
+            turn, change = entry
+            effect, guess = evidence.effect(change), typical * evidence.prior(change)
+            worth = guess if effect is None else effect + 0.2 * guess
+            is_idle = ignores_case and _only_case(change)
+            return widely and effect is None and turn == 0 and not is_idle, (not is_idle) * worth * _DECAY**turn * (
+                change.naturalness or 1
+            ) ** 2
+
+        entries = [
+            (tries[place] + turn, change)
+            for place, queue in waiting.items()
+            for turn, change in enumerate(queue[:count])
+        ]
+        return [(change,) for _, change in nlargest(count, entries, key=promise)]
+
+    def _sums(self, count: int) -> Step[list[Changes]]:
+        """The untried sets whose parts together took away the most."""
+        drops, tried = self.evidence.drops, self.case.tried
+        helpful = [change for change in self.changes if drops.get(change, 0) > 0 and self.fits((change,))]
+        # Two at a place, or one word's many changes would leave nothing to add to it.
+        seen: Counter[Place] = Counter()
+        additions = []
+        for change in sorted(helpful, key=lambda change: -drops[change]):
+            seen[place_of(change)] += 1
+            additions += [change] if seen[place_of(change)] <= 2 else []
+        additions = additions[:_ADDITIONS]
+        yield from self.judge(additions)
+        usable = set(filter(lambda change: self.fits((change,)), additions))
+        open_sets = (each for each in tried if len(each) < self.most and usable.issuperset(each))
+        margins: dict[Changes, float] = {}
+        for base in nsmallest(_BASES, open_sets, key=lambda changes: tried[changes].margin):
+            for change in additions:
+                changes = in_order([*base, change])
+                if changes not in tried and kind_of(changes) == self.kind and self.fits(changes):
+                    margins[changes] = min(margins.get(changes, float("inf")), tried[base].margin - drops[change])
+        # Of those that should be enough, the smallest come first.
+        return nsmallest(count, margins, key=lambda each: (max(0, margins[each]), len(each), margins[each]))
+
+
+def _only_case(change: Change) -> bool:
+    return change.old.lower() == change.new.lower()

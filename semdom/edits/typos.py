@@ -1,0 +1,120 @@
+"""Slips of typing that leave it plain which word was meant."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from semdom.edits.source import Source
+from semdom.runs.records import TYPOS
+from semdom.text.changes import Change
+from semdom.text.document import Document
+from semdom.text.language import Language
+from semdom.text.words import LETTERS
+
+# Each slip's share of the 52,519 one-letter misspellings in codespell's list, and the shortest word that it leaves
+# readable. Only 2% of those touch the first letter, so no slip here does.
+SLIPS = {
+    "drop": (0.32, 6),
+    "swap": (0.175, 4),
+    "vowel": (0.09, 7),
+    "double": (0.085, 3),
+    "extra key": (0.06, 5),
+    "wrong key": (0.05, 6),
+    "undouble": (0.035, 5),
+}
+_LIKE_VOWELS = {"a": "e", "e": "ai", "i": "e", "o": "u", "u": "o"}
+_A_WORD = 8
+# Anything commoner than this in running text counts as a word of its own. A rarer one is too rare to be recognised
+# through a slip, unless it is long, as compounds are.
+_WORD_FREQUENCY = 6e-8
+_LONG_WORD = 9
+_RIVALS = 30_000
+NATURALNESS = 0.96
+
+
+def most_typos(words: int) -> int:
+    """One in a very short text, two in a sentence, and then about one in fifteen words."""
+    return 1 if words < 6 else min(5, max(2, 1 + (words + 10) // 15))
+
+
+class Typos(Source):
+    kind = TYPOS
+    share = 0.4
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.typos_of = lru_cache(maxsize=100_000)(self._typos_of)
+
+    def most(self, document: Document) -> int:
+        return most_typos(document.length)
+
+    def changes(self, document: Document) -> Iterator[Change]:
+        for field, word in document.editable_words():
+            for part in LETTERS.finditer(word.text):
+                old, start = part[0], word.start + part.start()
+                if old[1:].islower() or (old.isupper() and len(old) > 4):
+                    for typo in self.typos_of(old.lower()):
+                        new = typo.upper() if old.isupper() else old[0] + typo[1:]
+                        yield Change(field, start, start + len(old), old, new, TYPOS, NATURALNESS)
+
+    def slips(self, word: str) -> Iterator[tuple[str, int, str]]:
+        """Each (slip, place, result) of a lower-case word."""
+        keys = self.language.neighbouring_keys
+        for place in range(1, len(word)):
+            before, letter, after = word[:place], word[place], word[place + 1 :]
+            results = [("double", letter * 2 + after)] if letter not in (before[-1], after[:1]) else []
+            if after:
+                results += [("undouble" if letter == after[0] else "drop", after)]
+                results += [("swap", after[0] + letter + after[1:])]
+                results += [("vowel", vowel + after) for vowel in _LIKE_VOWELS.get(letter, "")]
+                results += [("wrong key", key + after) for key in keys.get(letter, "")]
+            results += [("extra key", letter + key + after) for key in keys.get(letter, "")]
+            # With no list to tell a slip from another word, only long words are safe.
+            shortest = 0 if self.language.words else 6
+            for slip, rest in results:
+                if len(word) >= max(SLIPS[slip][1], shortest) and before + rest != word:
+                    yield slip, place, before + rest
+
+    @cached_property
+    def _common_by_initial(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for word in islice(self.language.words, _RIVALS):
+            groups[word[0]].append(word)
+        return groups
+
+    def rivals(self, word: str) -> list[str]:
+        """The words that a slip of this one could be taken for. Its own endings mislead nobody."""
+        least = self.language.frequency(word) / 3
+        close = process.extract_iter(word, self._common_by_initial[word[0]], scorer=OSA.distance, score_cutoff=2)
+        return [
+            other
+            for other, _, _ in close
+            if self.language.words[other] >= least and not other.startswith(word) and not word.startswith(other)
+        ]
+
+    def is_readable(self, typo: str, rivals: list[str]) -> bool:
+        return self.language.frequency(typo) < _WORD_FREQUENCY and all(OSA.distance(typo, each) > 1 for each in rivals)
+
+    def _typos_of(self, word: str) -> list[str]:
+        """A draw at the rates of real slips. The word alone fixes it, so that a finding can be tried on other rows."""
+        is_known = not self.language.words or self.language.frequency(word) >= _WORD_FREQUENCY
+        if not (is_known or len(word) >= _LONG_WORD) or len(word) > 30:
+            return []
+        by_slip = defaultdict(list)
+        for slip, place, typo in self.slips(word):
+            by_slip[slip].append((place, typo))
+        rng = random.Random(word)
+        # A slip near the end leaves the stem whole, and so seldom matters to a model.
+        draws = sorted(
+            (rng.expovariate(SLIPS[slip][0] / len(results) / place**0.5), typo)
+            for slip, results in by_slip.items()
+            for place, typo in results
+        )
+        rivals = self.rivals(word)
+        typos = dict.fromkeys(typo for _, typo in draws)
+        return list(islice((typo for typo in typos if self.is_readable(typo, rivals)), _A_WORD))
