@@ -7,7 +7,7 @@ from typing import Any
 from semdom.data.labels import is_flag_column
 from semdom.errors import SemdomError
 
-_PAIRS = [
+PAIRS = [
     ("premise", "hypothesis"),
     ("sentence1", "sentence2"),
     ("question1", "question2"),
@@ -31,7 +31,7 @@ _TEXTS = [
     "comment_text",
 ]
 _LABELS = ["label", "labels", "gold_label", "class", "category", "sentiment", "target", "intent", "topic", "tags"]
-KNOWN_NAMES = frozenset([*_TEXTS, *_LABELS, *(name for pair in _PAIRS for name in pair)])
+KNOWN_NAMES = frozenset([*_TEXTS, *_LABELS, *(name for pair in PAIRS for name in pair)])
 _IDS = ("id", "idx", "index")
 NO_COLUMN = "none"
 
@@ -61,7 +61,7 @@ def find_text_columns(source: str, columns: Columns, named: Sequence[str]) -> li
         raise SemdomError("An input has one text column or two.")
     if named:
         return [_named(source, columns, name) for name in named]
-    for pair in _PAIRS:
+    for pair in PAIRS:
         if all(name in columns for name in pair):
             return list(pair)
     found = _preferred(_TEXTS, columns) or [name for name in columns if name not in _LABELS]

@@ -41,7 +41,7 @@ def export_sheet(
         [code, " | ".join(row["original"]), " | ".join(row["adversarial"]), "", "", ""]
         for code, (_, row) in coded.items()
     )
-    write_csv(folder / "sheet.csv", ["item", "original", "edited", *_SCALES, "label"], lines)
+    write_csv(folder / "sheet.csv", ["item", "original", "edited", *_SCALES, "label"], lines, "a rating sheet")
     write_json(
         folder / "key.json",
         {code: {"run": name, "id": row["id"], "label": row["label"]} for code, (name, row) in coded.items()},

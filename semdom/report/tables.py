@@ -42,6 +42,6 @@ class Table:
         return "\n".join([rf"\begin{{tabular}}{{{'l' * len(self.header)}}}", *body, r"\end{tabular}", ""])
 
     def write(self, folder: Path) -> None:
-        write_csv(folder / f"{self.name}.csv", self.header, self.rows)
+        write_csv(folder / f"{self.name}.csv", self.header, self.rows, "a table")
         (folder / f"{self.name}.md").write_text(f"**{self.title}**\n\n{self.markdown()}", encoding="utf-8")
         (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")

@@ -1,66 +1,67 @@
-"""A run's rows for other tools: TextAttack's CSV, and a data set of the successful examples."""
+"""A run's rows for other tools: TextAttack's CSV, and a data set of the findings."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from semdom.data.examples import Example
 from semdom.data.spreadsheet import write_csv
+from semdom.data.writing import write_examples
 from semdom.errors import SemdomError
-from semdom.files import replacing
+from semdom.ownership import require_replaceable
 from semdom.runs.folder import RunFolder
-from semdom.runs.records import Result, is_sound, is_success
-from semdom.runs.segments import segments
+from semdom.runs.marks import Marks, unmarked_rows
+from semdom.runs.records import Result, passed_audit
+from semdom.runs.textattack import RESULT_TYPES
+from semdom.runs.textattack_text import write_texts
+from semdom.task import as_label
 
-_RESULT_TYPES = {"success": "Successful", "failed": "Failed", "skipped": "Skipped", "error": "Error"}
+_ROWS, _EXAMPLES = "an export of a run's rows", "an export of a run's examples"
 _TEXTATTACK_COLUMNS = (
     "original_text perturbed_text original_score perturbed_score original_output perturbed_output "
     "ground_truth_output num_queries result_type"
 ).split()
 
 
-def _marked(row: Result, columns: list[str], edited: bool) -> str:
-    fields = [
-        "".join(old if new is None else f"[[{new if edited else old}]]" for old, new in segments(row, field))
-        for field in range(len(columns))
+def _cells(row: Result, columns: list[str]) -> list[Any]:
+    """A row has one line: with its most natural finding, or the most natural that passed an audit."""
+    edited, prediction, confidence = row["adversarial"], row["prediction"], row["confidence_after"]
+    if sound := next(filter(passed_audit, row["findings"]), None):
+        edited, prediction, confidence = sound["adversarial"], sound["prediction"], sound["confidence"]
+    labels = (row["original_prediction"], prediction, row["label"])
+    return [
+        *write_texts(row["original"], edited, columns),
+        *(None if value is None else 1 - value for value in (row["confidence_before"], confidence)),
+        *(json.dumps(label, ensure_ascii=False) if isinstance(label, list) else label for label in labels),
+        row["queries"],
+        RESULT_TYPES[row["status"]],
     ]
-    named = (f"[[[[{column.capitalize()}]]]]: {text}" for column, text in zip(columns, fields, strict=True))
-    return fields[0] if len(fields) == 1 else "<SPLIT>".join(named)
 
 
-def export_textattack(folder: RunFolder, path: Path) -> None:
+def export_textattack(folder: RunFolder, path: Path, marks: Marks = frozenset()) -> None:
     columns = folder.summary()["columns"]
-
-    def cells(row: Result) -> list[Any]:
-        scores = [None if row[key] is None else 1 - row[key] for key in ("confidence_before", "confidence_after")]
-        outputs = [row["original_prediction"], row["prediction"], row["label"]]
-        return [
-            _marked(row, columns, False),
-            _marked(row, columns, True),
-            *scores,
-            *outputs,
-            row["queries"],
-            _RESULT_TYPES[row["status"]],
-        ]
-
-    write_csv(path, _TEXTATTACK_COLUMNS, map(cells, folder.rows()))
+    write_csv(path, _TEXTATTACK_COLUMNS, (_cells(row, columns) for row in unmarked_rows(folder, marks)), _ROWS)
 
 
-def successful_examples(folder: RunFolder) -> Iterator[dict[str, Any]]:
-    """Edited texts under their true labels, spelt as in the data; after an audit, only the sound ones."""
-    summary = folder.summary()
-    columns = ["text"] if len(summary["columns"]) == 1 else ["text", "text_pair"]
-    for row in filter(is_sound if "audit" in summary else is_success, folder.rows()):
-        label = summary["task"]["spellings"].get(row["label"], row["label"])
-        yield dict(zip(columns, row["adversarial"], strict=True)) | {"label": label, "id": row["id"]}
+def successful_examples(folder: RunFolder, marks: Marks = frozenset()) -> Iterator[Example]:
+    """Every finding under its row's true label; after an audit, only those that passed."""
+    audited = "audit" in folder.summary()
+    for row in unmarked_rows(folder, marks):
+        texts = (tuple(found["adversarial"]) for found in row["findings"] if not audited or passed_audit(found))
+        for fields in dict.fromkeys(texts):
+            yield Example(row["id"], fields, None if row["label"] is None else as_label(row["label"]))
 
 
-def export_examples(folder: RunFolder, path: Path) -> int:
+def require_examples_file(path: Path) -> None:
     if path.suffix != ".jsonl":
         raise SemdomError("The data set is JSON Lines, which keeps every text exactly: end its name with .jsonl.")
-    if path.resolve() == folder.results.resolve():
-        raise SemdomError(f"{path} is the run's own results. Choose another name.")
-    lines = [json.dumps(example) + "\n" for example in successful_examples(folder)]
-    with replacing(path) as partial:
-        partial.write_text("".join(lines), encoding="utf-8")
-    return len(lines)
+    require_replaceable(path.expanduser(), _EXAMPLES)
+
+
+def export_examples(folder: RunFolder, path: Path, marks: Marks = frozenset()) -> int:
+    require_examples_file(path)
+    columns = folder.summary()["columns"]
+    columns = ["text", "text_pair"][: len(columns)] if len(columns) <= 2 else columns
+    examples, spellings = successful_examples(folder, marks), folder.task().spellings
+    return write_examples(path, examples, columns, "label", spellings, id_column="id", purpose=_EXAMPLES)

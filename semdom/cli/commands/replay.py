@@ -44,6 +44,6 @@ def run(args: Namespace) -> None:
         [*result["counts"].items(), ("share that still breaks", percent(result["rate"], result["interval"]))],
     )
     if args.out:
-        write_csv(args.out, ["id", "verdict", "label", "prediction", "original", "adversarial"], lines)
+        write_csv(args.out, ["id", "verdict", "label", "prediction", "original", "adversarial"], lines, "a replay")
     if lines:
         exit_if_above(result["rate"], args.fail_above, result["counts"][ERROR] > len(lines) / 2)
