@@ -3,6 +3,10 @@
 import os
 import tempfile
 import time
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import pytorch_lightning as pl
 import torch
@@ -18,23 +22,23 @@ SENTENCES = 320
 
 
 class Stopwatch(pl.Callback):
-    def on_train_start(self, trainer, module):
+    def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         self.started = time.perf_counter()
 
-    def on_train_end(self, trainer, module):
+    def on_train_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         self.seconds = time.perf_counter() - self.started
 
 
-def ours(data, folder):
+def ours(data: ProposerData, folder: str) -> tuple[ProposerModule, float]:
     module, watch = ProposerModule(DISTILBERT), Stopwatch()
-    precision = "bf16-mixed" if cpu_has_bfloat16() else "32-true"
-    quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
+    precision: Any = "bf16-mixed" if cpu_has_bfloat16() else "32-true"
+    quiet: dict[str, Any] = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
     trainer = pl.Trainer(max_epochs=1, precision=precision, gradient_clip_val=1.0, callbacks=[watch], **quiet)
     trainer.fit(module, datamodule=data)
     return module, watch.seconds
 
 
-def stock(data, folder, **options):
+def stock(data: ProposerData, folder: str, **options: Any) -> tuple[ProposerModule, float]:
     module = ProposerModule(DISTILBERT)
     module.load(data)
     rows = [module.tokenizer(text, truncation=True, max_length=128) for text in data.sentences]
@@ -46,16 +50,16 @@ def stock(data, folder, **options):
     return module, result.metrics["train_runtime"]
 
 
-def trainer(args):
+def trainer(args: Namespace) -> None:
     data = ProposerData("imdb", data_dir=args.data_dir, cycles=1, schedule="mlm", max_sentences=SENTENCES, held_out=256)
     data.load(1)
     data.held_triples = []
-    runs = {
+    runs: dict[str, Callable[[ProposerData, str], tuple[ProposerModule, float]]] = {
         "semdom": ours,
         "Trainer": stock,
-        "Trainer, bf16": lambda *given: stock(*given, bf16=True),
+        "Trainer, bf16": partial(stock, bf16=True),
     }
-    lines, first = [], None
+    lines, first = [], 0.0
     for name, train in runs.items():
         with tempfile.TemporaryDirectory() as folder:
             module, seconds = train(data, folder)
@@ -67,7 +71,7 @@ def trainer(args):
     report("speed-training", ["Loop", "Real tokens a second", "Time against ours", "Held-out loss"], lines)
 
 
-def triples(args):
+def triples(args: Namespace) -> None:
     with tempfile.TemporaryDirectory() as os.environ["SEMDOM_CACHE"]:
         data, lines = ProposerData("imdb", data_dir=args.data_dir), []
         for cache in ("empty", "filled"):

@@ -38,8 +38,11 @@ def one_process(tiny, tmp_path_factory):
     return folder
 
 
-def test_two_processes_optimise_the_same_objective_as_one(tiny, one_process, tmp_path):
-    two = script("train.py", *training_flags(tiny["bert-no-dropout"], tmp_path, *UNCLIPPED, "--trainer.devices=2"))
+def test_two_processes_of_one_slurm_task_optimise_the_same_objective_as_one(tiny, one_process, tmp_path):
+    flags = training_flags(tiny["bert-no-dropout"], tmp_path, *UNCLIPPED, "--trainer.devices=2")
+    ones = dict.fromkeys(("SLURM_NTASKS", "SLURM_NTASKS_PER_NODE", "SLURM_STEP_NUM_TASKS", "SLURM_NNODES"), "1")
+    zeros = dict.fromkeys(("SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID"), "0")
+    two = script("train.py", *flags, **ones, **zeros)
     assert two.returncode == 0, two.stderr
     assert "cycle 3/3 mlm" in two.stdout and "bundled" in two.stderr and "gave a triple" in two.stderr
     torch.testing.assert_close(weights(one_process), weights(tmp_path), atol=5e-5, rtol=0)
@@ -63,7 +66,8 @@ def test_two_nodes_stop_together_when_one_is_warned_and_end_as_one_process(tiny,
         return [node.result().returncode for node in nodes]
 
     assert launch("", "SIGUSR1@5") == [75, 75]
-    assert launch("SIGKILL@5", "") == [0, 0]  # so step 5 was saved
+    assert launch("SIGKILL@5", "SIGTERM@7") == [75, 75]  # so step 5 was saved
+    assert launch("SIGKILL@7", "") == [0, 0]
     torch.testing.assert_close(weights(one_process), weights(tmp_path), atol=5e-5, rtol=0)
 
 

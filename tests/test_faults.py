@@ -66,7 +66,7 @@ def test_training_ends_with_the_same_weights_after_a_string_of_faults(tiny, tmp_
         ("full-disk@9", {}, 1, 8),
         ("SIGUSR1@9", slurm, 75, 10),
         ("SIGINT@13", {}, 130, 12),
-        ("SIGTERM@13", {}, 130, 12),
+        ("SIGTERM@13", slurm | {"SLURM_JOB_ID": "8"}, 75, 14),  # which must not be requeued
     ]
     for fault, environment, code, saved_step in faults:
         stopped = script("train.py", *flags, "--trainer.callbacks+=faults.AtStep", FAULT=fault, **environment)

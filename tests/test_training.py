@@ -1,11 +1,20 @@
+import json
+import re
+import subprocess
+import sys
+from unittest import mock
+
 import pytest
 import torch
 import transformers
+import yaml
 from helpers import REVIEWS, ROOT, ROWS, logged, quick_attack, run_main, weights
 from helpers import training_flags as flags
 
 import semdom
+from semdom.api.training import Training
 from semdom.cli.train import main
+from semdom.cli.training_flags import SETTINGS
 from semdom.models.loading import load_pretrained
 from semdom.victims.loading import load_victim
 
@@ -62,9 +71,23 @@ def test_bad_input_gets_one_line(tmp_path, more, message):
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
-def test_shipped_configs_parse(config, capsys):
-    assert run_main(main, "--config", config, "--print_config") == 0
-    assert "bert-base-uncased" in capsys.readouterr().out
+def test_shipped_configs_reach_the_training(config):
+    with mock.patch.object(Training, "run", autospec=True) as run:
+        assert run_main(main, "--config", config) == 0
+    training, written = run.call_args.args[0], yaml.safe_load(config.read_text())
+    assert written["model"].items() <= vars(training.module.settings).items()
+    assert written["data"].items() <= vars(training.data.settings).items()
+    assert str(training.path) == written["trainer"]["default_root_dir"]
+
+
+@pytest.mark.parametrize("task", SETTINGS)
+def test_help_needs_no_torch_and_lists_the_flags_that_are_parsed(task, capsys):
+    code = "import sys; from semdom.cli.train import main; main(); sys.exit('torch' in sys.modules)"
+    quick = subprocess.check_output([sys.executable, "-c", code, "--task", task, "--help"], text=True, cwd=ROOT)
+    assert run_main(main, "--task", task, "--help-all") == 0
+    listed, parsed = (set(re.findall(r"--[\w.-]*\w", text)) for text in (quick, capsys.readouterr().out))
+    own = {flag for flag in parsed if flag.startswith(("--model", "--data", "--task", "--save"))}
+    assert own <= listed <= parsed and "--data.seed" in own
 
 
 @pytest.mark.parametrize("backbone", ["bilstm", "bert", "distilbert"])
@@ -97,3 +120,39 @@ def test_a_bilstm_starts_from_glove_and_ignores_padding(tmp_path):
         model.eval()(**tokenizer(some, padding=True, return_tensors="pt")).logits[0] for some in (texts[:1], texts)
     )
     torch.testing.assert_close(alone, padded)
+
+
+def train_classifier(backbone, data, folder, *more):
+    given = [f"--model.backbone={backbone}", f"--data.train={data}", f"--trainer.default_root_dir={folder}"]
+    return run_main(main, "--task=classifier", "--trainer.enable_progress_bar=false", *given, *more)
+
+
+@pytest.mark.parametrize("backbone", ["bilstm", "bert"])
+def test_a_classifier_learns_several_labels_a_row(tiny, tmp_path, backbone):
+    rows = {"good film": ["film", "praise"], "dull film": ["film"], "good soup": ["praise"], "cold soup": []}
+    lines = [json.dumps({"text": text, "labels": labels}) + "\n" for text, labels in rows.items()]
+    (tmp_path / "data.jsonl").write_text("".join(lines * 20))
+    more = ["--model.learning_rate=1e-2", "--data.epochs=10", "--data.batch_size=8"]
+    assert train_classifier(tiny.get(backbone, backbone), tmp_path / "data.jsonl", tmp_path, *more) == 0
+    assert float(logged(tmp_path)[-1]["held_out_accuracy"]) == 1
+    pipeline = transformers.pipeline("text-classification", str(tmp_path / "victim"), top_k=None)
+    fired = [sorted(each["label"] for each in answer if each["score"] > 0.5) for answer in pipeline(list(rows))]
+    assert fired == list(rows.values())
+
+
+def test_numbered_extra_rows_join_a_named_data_set_and_no_other(tmp_path):
+    (tmp_path / "mr_train.csv").write_bytes(REVIEWS.read_bytes())
+    (tmp_path / "mine.csv").write_text("text,label\n" + "zebra zebra,1\nquartz quartz,0\n" * 40)
+    more = [f"--data.data_dir={tmp_path}", f"--data.extra+={tmp_path}/mine.csv", "--data.batch_size=8"]
+    assert train_classifier("bilstm", "mr", tmp_path / "named", *more) == 0
+    pipeline = transformers.pipeline("text-classification", str(tmp_path / "named/victim"))
+    assert [answer["label"] for answer in pipeline(["zebra zebra", "quartz quartz"])] == ["positive", "negative"]
+    assert "labels the same way" in train_classifier("bilstm", REVIEWS, tmp_path / "own", *more)
+
+
+def test_a_bilstm_trains_in_float32_whatever_its_folder_is_called(tmp_path):
+    assert train_classifier("bilstm", REVIEWS, tmp_path / "first") == 0
+    for name, precision in (("full", "32-true"), ("mixed", "bf16-mixed")):
+        more = f"--trainer.precision={precision}"
+        assert train_classifier(tmp_path / "first/victim", REVIEWS, tmp_path / name, more) == 0
+    torch.testing.assert_close(weights(tmp_path / "full"), weights(tmp_path / "mixed"), atol=0, rtol=0)

@@ -90,5 +90,5 @@ class EpochProbe(Probe):
         right = 0
         for rows in _chunks(data.held_rows):
             batch = module.transfer_batch_to_device(data.labelled_batch(rows), module.device, 0)
-            right += int((module.model(**batch["inputs"]).logits.argmax(dim=-1) == batch["labels"]).sum())
+            right += int(module.is_right(module.logits(batch["inputs"]), batch["labels"]).sum())
         return {"held_out_accuracy": right / len(data.held_rows)} if data.held_rows else {}

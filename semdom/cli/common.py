@@ -30,8 +30,8 @@ def command() -> Iterator[None]:
             yield
     except (SemdomError, OSError) as error:
         sys.exit(f"error: {error}")
-    except Preempted:
-        then = "The job is requeued." if requeue() else "The same command carries on from here."
+    except Preempted as stop:
+        then = "The job is requeued." if requeue(stop) else "The same command carries on from here."
         print(f"Saved and stopped on the warning signal. {then}", file=sys.stderr)
         sys.exit(PREEMPTED)
     except KeyboardInterrupt:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sized
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import pytorch_lightning as pl
 from torch.utils.data import DataLoader, Sampler
@@ -26,18 +26,23 @@ class RemainingSteps(Sampler[int]):
 class PlannedData(pl.LightningDataModule):
     """Every device knows the whole plan and takes its slice of each step, so none can fall out of phase."""
 
-    def __init__(self) -> None:
+    settings_class: ClassVar[Any]
+    # A hash of the training data, once it is loaded.
+    fingerprint: str
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__()
+        self.settings = self.settings_class(*arguments, **settings)
         self.steps: list[Any] = []
 
     @property
-    def settings(self) -> Any:
-        return self.hparams
+    def module(self) -> Any:
+        assert self.trainer
+        return self.trainer.lightning_module
 
     @property
     def tokenizer(self) -> Any:
-        assert self.trainer
-        return self.trainer.lightning_module.tokenizer
+        return self.module.tokenizer
 
     def load(self, world_size: int) -> None:
         """Read the data and plan `steps`. It needs no model, so bad data is refused before one loads."""
@@ -54,7 +59,7 @@ class PlannedData(pl.LightningDataModule):
 
     def require_shareable(self, batches: Iterable[Sized], world_size: int) -> None:
         if any(0 < len(batch) < world_size for batch in batches):
-            raise SemdomError(f"A batch is too small to share among {world_size} devices. Raise --data.batch_size.")
+            raise SemdomError(f"A batch is too small to share among {world_size} devices. Raise the batch size.")
 
     def train_dataloader(self) -> DataLoader:
         assert self.trainer

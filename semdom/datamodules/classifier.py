@@ -11,86 +11,92 @@ from semdom.data.examples import UNLABELLED, Example, fingerprint, load_examples
 from semdom.data.presets import PRESETS
 from semdom.datamodules.base import PlannedData
 from semdom.datamodules.plan import group_by_length
+from semdom.datamodules.settings import ClassifierDataSettings
 from semdom.errors import SemdomError
 from semdom.models.batching import collate, tokenize
+from semdom.task import Fields, Label
+
+
+def names_in(label: Label | None) -> tuple[str, ...]:
+    return (label,) if isinstance(label, str) else label or ()
+
+
+def labelled(rows: Sequence[Example]) -> list[Example]:
+    """-1 marks a row without a label, unless the classes are -1 and 1."""
+    signed = {row.label for row in rows} - {None} == {UNLABELLED, "1"}
+    return [row for row in rows if row.label is not None and (signed or row.label != UNLABELLED)]
+
+
+def _classes(rows: Sequence[Example]) -> list[str]:
+    return sorted({name for row in rows for name in names_in(row.label)}, key=lambda name: (len(name), name))
+
+
+def _extra_rows(source: str, classes: Sequence[str], is_ordered: bool) -> list[Example]:
+    """More rows, in the names of `classes`. They may add a class, unless a named data set fixes them."""
+    rows = [row for row in load_examples(source).rows if row.label is not None]
+    rows = [row for row in rows if row.label != UNLABELLED or UNLABELLED in classes]
+    if not rows:
+        raise SemdomError(f"{source} has no labelled rows.")
+    if is_ordered:
+        by_number: dict[Label | None, str] = {str(number): name for number, name in enumerate(classes)}
+        rows = [row._replace(label=by_number.get(row.label, row.label)) for row in rows]
+    new = [name for name in _classes(rows) if name not in classes]
+    if new and (is_ordered or all(map(str.isdigit, new)) != all(map(str.isdigit, classes))):
+        raise SemdomError(
+            f"{source} has the label {new[0]!r}, but the classes of --data.train are {', '.join(classes[:20])}. "
+            "Write its labels the same way."
+        )
+    return rows
 
 
 class ClassifierData(PlannedData):
-    """A victim's training data.
+    """A victim's training data."""
 
-    Args:
-        train: A file, a Hub data set, or mr, imdb, sst2, mnli or snli.
-        extra: More labelled files to train on, such as exported adversarial examples.
-        text_columns: The column or two that hold text, where that is not obvious.
-        label_column: The column that holds the label, where that is not obvious.
-        split: The split of a Hub or named data set.
-        data_dir: A folder with local copies of the named data sets.
-        max_rows: Train on a sample of this many rows of `train`.
-        held_out: Rows of `train` kept out of training to report accuracy, at most a tenth.
-        epochs: Passes over the data.
-        batch_size: Rows in one step, over all devices together.
-        max_length: Longer inputs are cut to this many tokens.
-        seed: Fixes the sample and the order.
-    """
-
-    def __init__(
-        self,
-        train: str,
-        extra: list[str] | None = None,
-        text_columns: list[str] | None = None,
-        label_column: str | None = None,
-        split: str = "train",
-        data_dir: str | None = None,
-        max_rows: int | None = None,
-        held_out: int = 256,
-        epochs: int = 3,
-        batch_size: int = 32,
-        max_length: int = 512,
-        seed: int = 0,
-    ) -> None:
-        super().__init__()
-        if min(epochs, batch_size) < 1:
-            raise SemdomError("--data.epochs and --data.batch_size must be positive.")
-        self.save_hyperparameters(logger=False)
+    settings_class = ClassifierDataSettings
 
     def load(self, world_size: int) -> None:
         settings = self.settings
-        rows = load_examples(
+        self.examples = load_examples(
             settings.train,
             text_columns=settings.text_columns or (),
             label_column=settings.label_column,
             split=settings.split,
             data_dir=settings.data_dir,
-        ).rows
-        signed = {row.label for row in rows} - {None} == {UNLABELLED, "1"}
-        rows = [row for row in rows if row.label is not None and (signed or row.label != UNLABELLED)]
-        self.held_rows = sample(rows, min(settings.held_out, len(rows) // 10), settings.seed)
+        )
+        rows = labelled(self.examples.rows)
+        self.held_rows = self.hold_out(rows)
         held = {row.id for row in self.held_rows}
         self.rows = sample([row for row in rows if row.id not in held], settings.max_rows, settings.seed)
+        in_order = PRESETS[settings.train].labels if settings.train in PRESETS else ()
         for source in settings.extra or ():
-            self.rows += [row for row in load_examples(source).rows if row.label is not None]
-        names = sorted({str(row.label) for row in self.rows + self.held_rows}, key=lambda name: (len(name), name))
-        if len(names) < 2:
+            self.rows += _extra_rows(source, in_order or _classes(rows), is_ordered=bool(in_order))
+        self.labels = list(in_order) or _classes(self.rows + self.held_rows)
+        self.is_multi_label = any(isinstance(row.label, tuple) for row in self.rows + self.held_rows)
+        if len(self.labels) < 2:
             raise SemdomError(f"{settings.train} needs a label column with at least two different labels.")
         if len({len(row.fields) for row in self.rows}) > 1:
             raise SemdomError("--data.train and --data.extra mix single texts with pairs.")
-        self.labels = list(PRESETS[settings.train].labels) if settings.train in PRESETS else names
         self.fingerprint = fingerprint(self.rows)
         rng = np.random.default_rng(settings.seed)
         lengths = [sum(map(len, row.fields)) for row in self.rows]
         self.epoch_steps = math.ceil(len(lengths) / settings.batch_size)
-        for _ in range(settings.epochs):
-            self.steps += group_by_length(rng.permutation(len(lengths)), lengths, self.epoch_steps, rng)
+        self.steps = [
+            step
+            for _ in range(settings.epochs)
+            for step in group_by_length(rng.permutation(len(lengths)), lengths, self.epoch_steps, rng)
+        ]
         self.require_shareable(self.steps, world_size)
 
+    def hold_out(self, rows: list[Example]) -> list[Example]:
+        return sample(rows, min(self.settings.held_out, len(rows) // 10), self.settings.seed)
+
+    def encode(self, inputs: Sequence[Fields]) -> dict[str, torch.Tensor]:
+        tokens = tokenize(self.tokenizer, inputs, min(self.settings.max_length, self.module.max_tokens))
+        return collate(tokens, range(len(inputs)), self.module.pad_id)
+
     def labelled_batch(self, rows: Sequence[Example], mine: slice = slice(None)) -> dict[str, Any]:
-        assert self.trainer
-        module: Any = self.trainer.lightning_module
-        limit = min(self.settings.max_length, module.max_tokens)
-        tokens = tokenize(module.tokenizer, [row.fields for row in rows[mine]], limit)
-        inputs = collate(tokens, range(len(rows[mine])), module.tokenizer.pad_token_id)
-        labels = torch.tensor([module.label_index[row.label] for row in rows[mine]])
-        return {"inputs": inputs, "labels": labels, "total": len(rows)}
+        labels = self.module.targets([names_in(row.label) for row in rows[mine]])
+        return {"inputs": self.encode([row.fields for row in rows[mine]]), "labels": labels, "total": len(rows)}
 
     def batch(self, number: int, mine: slice) -> dict[str, Any]:
         return self.labelled_batch([self.rows[index] for index in self.steps[number]], mine)

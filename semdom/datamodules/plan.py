@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Schedule = Literal["alternating", "joint", "mlm", "sem"]
+from semdom.datamodules.settings import Schedule
+
 _POOL_BATCHES = 50
 
 

@@ -11,7 +11,8 @@ from semdom.data.columns import NO_COLUMN
 from semdom.data.examples import fingerprint, load_examples
 from semdom.datamodules.base import PlannedData
 from semdom.datamodules.masking import IGNORED, mask_tokens
-from semdom.datamodules.plan import Schedule, plan_cycles
+from semdom.datamodules.plan import plan_cycles
+from semdom.datamodules.settings import ProposerDataSettings
 from semdom.datamodules.triples import Triple, cached_triples
 from semdom.errors import SemdomError
 from semdom.files import ASSETS
@@ -23,46 +24,9 @@ _MIN_WORDS = 3
 
 
 class ProposerData(PlannedData):
-    """The proposer's training data.
+    """The proposer's training data."""
 
-    Args:
-        corpus: A file, a Hub data set, or mr, imdb, sst2, mnli or snli. Default: the bundled sample.
-        text_columns: The column or two that hold text, where that is not obvious.
-        split: The split of a Hub or named data set.
-        data_dir: A folder with local copies of the named data sets.
-        cycles: T, the number of parts that the data is split into.
-        schedule: The paper's alternation, or an ablation: both losses at once, or one alone.
-        batch_size: Examples in one step, over all devices together.
-        max_sentences: Train on a sample of this many sentences.
-        max_triples: Use at most this many of their triples.
-        held_out: Sentences kept out of training for the probes, at most a tenth of the corpus.
-        replace_share: The share of content words that a triple replaces.
-        mask_share: The share of tokens that the MLM loss predicts.
-        max_length: Longer sentences are cut to this many tokens.
-        seed: Fixes the sample, the triples, the masks and the order.
-    """
-
-    def __init__(
-        self,
-        corpus: str | None = None,
-        text_columns: list[str] | None = None,
-        split: str = "train",
-        data_dir: str | None = None,
-        cycles: int = 32,
-        schedule: Schedule = "alternating",
-        batch_size: int = 32,
-        max_sentences: int | None = None,
-        max_triples: int | None = None,
-        held_out: int = 128,
-        replace_share: float = 0.2,
-        mask_share: float = 0.15,
-        max_length: int = 128,
-        seed: int = 0,
-    ) -> None:
-        super().__init__()
-        if min(cycles, batch_size, held_out) < 1 or not (0 < replace_share <= 1 and 0 < mask_share <= 1):
-            raise SemdomError("--data.cycles, batch_size and held_out must be positive, and shares within (0, 1].")
-        self.save_hyperparameters(logger=False)
+    settings_class = ProposerDataSettings
 
     def load(self, world_size: int) -> None:
         settings = self.settings

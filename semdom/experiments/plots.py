@@ -1,7 +1,6 @@
 """The paper's two figures. It prints no numbers for them, so only its Table 3 and 7 values are marked."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -12,7 +11,7 @@ from semdom.experiments.tables import main_runs, study_runs
 from semdom.report.figures import breakdowns
 
 
-def plot_budgets(experiment: Experiment, path: Path) -> None:
+def plot_budgets(experiment: Experiment) -> Figure | None:
     """Figure 1, for the grid's first data set, read off the queries that each success took."""
     dataset = next(iter(experiment.grid.datasets))
     panels: dict[str, list[Any]] = defaultdict(list)
@@ -20,7 +19,7 @@ def plot_budgets(experiment: Experiment, path: Path) -> None:
         if key[0] == dataset:
             panels[key[1]].append((key, run))
     if not panels:
-        return
+        return None
     figure = Figure(figsize=(4 * len(panels) + 1, 3.6), layout="constrained")
     for axes, (victim, runs) in zip(
         figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels.items(), strict=True
@@ -39,15 +38,15 @@ def plot_budgets(experiment: Experiment, path: Path) -> None:
     figure.axes[0].set_ylabel("ASR (%)")
     figure.axes[-1].plot([], [], "<", color="grey", label="as published")
     figure.legend(*figure.axes[-1].get_legend_handles_labels(), loc="outside right center")
-    figure.savefig(path, dpi=110)
+    return figure
 
 
-def plot_cycles(experiment: Experiment, path: Path) -> None:
+def plot_cycles(experiment: Experiment) -> Figure | None:
     """Figure 2."""
     runs = study_runs(experiment, experiment.grid.sweep) if experiment.grid.sweep else {}
     metrics = {int(cycles): run.metrics for cycles, run in runs.items() if run.metrics["attacked"]}
     if not metrics:
-        return
+        return None
     figure = Figure(figsize=(5, 3.6), layout="constrained")
     axes = figure.subplots()
     errors = [[100 * abs(each["asr_interval"][side] - each["asr"]) for each in metrics.values()] for side in (0, 1)]
@@ -65,4 +64,4 @@ def plot_cycles(experiment: Experiment, path: Path) -> None:
     axes.set(xlabel="Training cycles T", ylabel="ASR (%)")
     axes.grid(alpha=0.3)
     axes.legend()
-    figure.savefig(path, dpi=110)
+    return figure

@@ -1,24 +1,39 @@
 """What the proposer and the victim classifiers share in training."""
 
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 import pytorch_lightning as pl
 import torch
 
+from semdom.files import content_stamp
 from semdom.models.checkpoints import describe_model
+from semdom.models.loading import revision
 
 
 class PlannedModule(pl.LightningModule):
     """A Hugging Face model trained on a data module's planned steps, so that it resumes exactly."""
 
-    export_name: str
+    export_name: ClassVar[str]
+    settings_class: ClassVar[Any]
     model: Any
     tokenizer: Any
 
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__()
+        self.settings = self.settings_class(*arguments, **settings)
+        self.save_hyperparameters(asdict(self.settings))
+
     @property
-    def settings(self) -> Any:
-        return self.hparams
+    def peak_rate(self) -> float:
+        return float(self.settings.learning_rate)
+
+    def origin(self) -> dict[str, str | None]:
+        """What tells the loaded backbone from another of the same name."""
+        source = self.settings.backbone
+        return {"backbone_content": content_stamp(Path(source).expanduser()) or revision(source)}
 
     @property
     def data(self) -> Any:
@@ -49,7 +64,7 @@ class PlannedModule(pl.LightningModule):
             {"params": [weight for weight in self.parameters() if weight.ndim <= 1], "weight_decay": 0.0},
         ]
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
-        optimizer = torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=fused)
+        optimizer = torch.optim.AdamW(groups, self.peak_rate, weight_decay=settings.weight_decay, fused=fused)
         warmup = max(1, round(settings.warmup_share * total))
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / warmup, (total - step) / max(1, total - warmup))

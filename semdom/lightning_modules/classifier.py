@@ -1,71 +1,107 @@
 """A victim classifier: a BiLSTM, or a transformer with a classification head."""
 
 import re
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from torch import Tensor
 from torch.nn import functional
 
 from semdom.data.examples import label_name
 from semdom.errors import SemdomError
+from semdom.files import content_stamp
 from semdom.lightning_modules.base import PlannedModule
+from semdom.lightning_modules.settings import ClassifierSettings
 from semdom.models.bilstm import BiLSTMClassifier, new_bilstm
 from semdom.models.loading import load_pretrained, max_tokens
 
 BILSTM = "bilstm"
+MULTI_LABEL = "multi_label_classification"
 
 
 class ClassifierModule(PlannedModule):
-    """A victim, trained from a pretrained encoder, from nothing, or on from a trained classifier.
-
-    Args:
-        backbone: bilstm, or the Hub id, folder or checkpoint of an encoder or a classifier.
-        glove: GloVe vectors in their text format, to start a BiLSTM's embeddings from.
-        learning_rate: AdamW's peak rate. Default: 2e-3 for a BiLSTM, else 5e-5.
-        weight_decay: AdamW's decay of weight matrices.
-        warmup_share: The share of steps over which the rate rises; it then falls linearly to zero.
-    """
+    """A victim, trained from a pretrained encoder, from nothing, or on from a trained classifier."""
 
     export_name = "victim"
+    settings_class = ClassifierSettings
 
-    def __init__(
-        self,
-        backbone: str = "google-bert/bert-base-uncased",
-        glove: str | None = None,
-        learning_rate: float | None = None,
-        weight_decay: float = 0.01,
-        warmup_share: float = 0.06,
-    ) -> None:
-        super().__init__()
-        self.save_hyperparameters()
+    @property
+    def is_bilstm(self) -> bool:
+        return isinstance(self.model, BiLSTMClassifier)
+
+    @property
+    def is_multi_label(self) -> bool:
+        return bool(self.model.config.problem_type == MULTI_LABEL)
+
+    @property
+    def peak_rate(self) -> float:
+        if self.settings.learning_rate is None:
+            return 2e-3 if self.is_bilstm else 5e-5
+        return super().peak_rate
+
+    def origin(self) -> dict[str, str | None]:
+        if self.settings.backbone != BILSTM:
+            return super().origin()
+        return {"glove_content": self.settings.glove and content_stamp(Path(self.settings.glove).expanduser())}
 
     def load(self, data: Any) -> None:
-        settings, names = self.settings, dict(enumerate(data.labels))
-        labels: dict[str, Any] = {
-            "id2label": names,
-            "label2id": {name: index for index, name in names.items()},
-        }
         torch.manual_seed(data.settings.seed)
-        if settings.backbone == BILSTM:
-            texts = (field for row in data.rows for field in row.fields)
-            self.model, self.tokenizer = new_bilstm(texts, settings.glove, **labels)
-        else:
-            kind = transformers.AutoModelForSequenceClassification
-            self.model, self.tokenizer = load_pretrained(settings.backbone, kind, new_head=True)
-            trained_as = " ".join(self.model.config.architectures or [])
-            if "ForSequenceClassification" not in trained_as and BiLSTMClassifier.__name__ not in trained_as:
-                self.model, self.tokenizer = load_pretrained(settings.backbone, kind, new_head=True, **labels)
-        # A trained classifier keeps its own order of labels.
-        own = {index: re.sub(r"^label_", "", label_name(name)) for index, name in self.model.config.id2label.items()}
-        self.label_index = {name: index for index, name in own.items()}
-        if unknown := [name for name in data.labels if name not in self.label_index]:
-            raise SemdomError(f"{settings.backbone} has no label {unknown[0]!r}; it has {', '.join(own.values())}.")
+        self.model, self.tokenizer = self.open_backbone(data)
+        config = self.model.config
+        if data.is_multi_label:
+            config.problem_type = MULTI_LABEL
+        if getattr(config, "pad_token_id", None) is None:
+            # A decoder reads its last token that is not padding, and has to be told which that is.
+            pad_id = self.tokenizer.pad_token_id
+            config.pad_token_id = self.tokenizer.eos_token_id if pad_id is None else pad_id
+        self.pad_id = config.pad_token_id or 0
         self.max_tokens = max_tokens(self.model, self.tokenizer)
-        if settings.learning_rate is None:
-            settings.learning_rate = 2e-3 if isinstance(self.model, BiLSTMClassifier) else 5e-5
+        self.label_index = self.match_outputs(data)
+
+    def open_backbone(self, data: Any) -> tuple[Any, Any]:
+        source, names = self.settings.backbone, dict(enumerate(data.labels))
+        labels: dict[str, Any] = {"id2label": names, "label2id": {name: index for index, name in names.items()}}
+        if source == BILSTM:
+            return new_bilstm((field for row in data.rows for field in row.fields), self.settings.glove, **labels)
+        kind = transformers.AutoModelForSequenceClassification
+        model, tokenizer = load_pretrained(source, kind, new_head=True)
+        trained_as = " ".join(model.config.architectures or [])
+        if Path(source).expanduser().is_file() or re.search("ForSequenceClassification|BiLSTM", trained_as):
+            return model, tokenizer
+        return load_pretrained(source, kind, new_head=True, **labels)
+
+    def match_outputs(self, data: Any) -> dict[str, int]:
+        """The output of each of the data's labels. A trained classifier keeps its own order."""
+        own = {re.sub(r"^label_", "", label_name(name)): index for index, name in self.model.config.id2label.items()}
+        if unknown := [name for name in data.labels if name not in own]:
+            raise SemdomError(f"{self.settings.backbone} has no label {unknown[0]!r}; it has {', '.join(own)}.")
+        return own
+
+    def targets(self, labels: Sequence[Sequence[str]]) -> Tensor:
+        """An output's number for each row or, where a row can have several, a 0 or 1 for each output."""
+        numbers = [[self.label_index[name] for name in names] for names in labels]
+        if self.is_multi_label:
+            return torch.tensor([[float(n in row) for n in range(self.model.config.num_labels)] for row in numbers])
+        return torch.tensor([row[0] for row in numbers])
+
+    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
+        # oneDNN has no bfloat16 LSTM backward pass on most CPUs, and the model is too small to gain.
+        with torch.autocast(self.device.type, enabled=False) if self.is_bilstm else nullcontext():
+            return self.model(**inputs).logits.float()
+
+    def losses(self, logits: Tensor, targets: Tensor) -> Tensor:
+        """One for each row."""
+        if self.is_multi_label:
+            return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(dim=1)
+        return functional.cross_entropy(logits, targets, reduction="none")
+
+    def is_right(self, logits: Tensor, targets: Tensor) -> Tensor:
+        return ((logits > 0) == targets).all(dim=1) if self.is_multi_label else logits.argmax(dim=1) == targets
 
     def training_step(self, batch: dict[str, Any], batch_idx: int) -> dict[str, Any]:
-        logits = self.model(**batch["inputs"]).logits.float()
-        loss = self.share_of_mean(functional.cross_entropy(logits, batch["labels"], reduction="sum"), batch["total"])
+        loss = self.share_of_mean(self.losses(self.logits(batch["inputs"]), batch["labels"]).sum(), batch["total"])
         return {"loss": loss, "parts": {"loss": loss.detach()}}

@@ -1,6 +1,6 @@
 """The proposer: a masked language model trained on L_sem and L_mlm."""
 
-from typing import Any, Literal
+from typing import Any
 
 import transformers
 from torch import Tensor
@@ -9,35 +9,16 @@ from torch.nn import functional
 from semdom.datamodules.masking import IGNORED
 from semdom.lightning_modules.base import PlannedModule
 from semdom.lightning_modules.losses import semantic_loss
+from semdom.lightning_modules.settings import ProposerSettings
 from semdom.models.heads import logits_at, mean_pool
 from semdom.models.loading import load_pretrained
 
 
 class ProposerModule(PlannedModule):
-    """The semantics- and domain-aware language model.
-
-    Args:
-        backbone: A masked language model's Hub id, folder or checkpoint.
-        learning_rate: AdamW's peak rate; it rises linearly, then falls linearly to zero.
-        weight_decay: AdamW's decay of weight matrices.
-        warmup_share: The share of steps over which the rate rises.
-        temperature: The temperature of equation 1.
-        pooling: How token states become a sentence embedding.
-    """
+    """The semantics- and domain-aware language model."""
 
     export_name = "proposer"
-
-    def __init__(
-        self,
-        backbone: str = "google-bert/bert-base-uncased",
-        learning_rate: float = 5e-5,
-        weight_decay: float = 0.01,
-        warmup_share: float = 0.06,
-        temperature: float = 0.05,
-        pooling: Literal["mean", "cls"] = "mean",
-    ) -> None:
-        super().__init__()
-        self.save_hyperparameters()
+    settings_class = ProposerSettings
 
     def load(self, data: Any) -> None:
         self.model, self.tokenizer = load_pretrained(self.settings.backbone, transformers.AutoModelForMaskedLM)

@@ -12,9 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from semdom.experiments.ratings import score_sheets
+    from semdom.experiments.report import write_table
     from semdom.report.terminal import print_table
 
     table = score_sheets(args.key, args.sheets)
     print_table(table.header, table.rows)
     if args.out:
-        table.write(args.out)
+        write_table(table, args.out)

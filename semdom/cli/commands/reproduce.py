@@ -15,19 +15,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from semdom.experiments.cells import Experiment
     from semdom.experiments.grid import load_grid
-    from semdom.experiments.plots import plot_budgets, plot_cycles
-    from semdom.experiments.tables import all_tables
+    from semdom.experiments.report import write_report
 
     experiment = Experiment(load_grid(args.grid), args.out, args.data_dir, args.neighbours)
     experiment.run([cell for cell in experiment.cells if args.stage in (None, cell.stage)])
     if args.stage in (None, "report"):
-        folder = args.out / "report"
-        folder.mkdir(parents=True, exist_ok=True)
-        for table in all_tables(experiment):
-            table.write(folder)
-        plot_budgets(experiment, folder / "figure1.png")
-        plot_cycles(experiment, folder / "figure2.png")
-        print(f"Tables and figures are in {folder}")
+        print(f"Tables and figures are in {write_report(experiment)}")
     left = [cell.name for cell in experiment.cells if not experiment.is_done(cell)]
     print(
         f"{len(experiment.cells) - len(left)} of {len(experiment.cells)} cells are finished.",
