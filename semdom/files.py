@@ -40,15 +40,15 @@ def write_json(path: Path, value: Any) -> None:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_text(encoding="utf-8"))
-    except ValueError as error:
+        return json.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise SemdomError(f"{path} is not valid JSON: {error}") from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.safe_load(path.read_text(encoding="utf-8-sig"))
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise SemdomError(f"{path} is not valid YAML: {first_line(error)}") from error
     if not isinstance(content, dict):
         raise SemdomError(f"{path} must hold settings by name, as `key: value` lines.")

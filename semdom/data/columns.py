@@ -1,10 +1,10 @@
 """Which columns of a table hold the texts and the label."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from semdom.data.labels import is_flag_column
+from semdom.data.table import normal_name as normal_name
 from semdom.errors import SemdomError
 
 PAIRS = [
@@ -36,10 +36,6 @@ _IDS = ("id", "idx", "index")
 NO_COLUMN = "none"
 
 Columns = Mapping[str, Sequence[Any]]
-
-
-def normal_name(name: Any) -> str:
-    return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
 
 
 def _named(source: str, columns: Columns, name: str) -> str:

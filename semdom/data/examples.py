@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import random
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +13,8 @@ from semdom.data.labels import ONE, SEVERAL, Labels, read_flags, read_labels
 from semdom.data.names import UNLABELLED as UNLABELLED
 from semdom.data.names import label_name as label_name
 from semdom.data.presets import PRESETS, Preset, local_file
-from semdom.data.tables import Table, read_table
+from semdom.data.table import Table
+from semdom.data.tables import read_table
 from semdom.errors import SemdomError
 from semdom.task import Label
 
@@ -32,15 +34,19 @@ class Examples(NamedTuple):
     spellings: dict[str, Any]
 
 
+def _text(cell: Any) -> str:
+    return "" if cell is None or (isinstance(cell, float) and math.isnan(cell)) else str(cell)
+
+
 def _labels(table: Table, texts: Sequence[str], named: str | None, preset: Preset | None) -> Labels | None:
     form = next((form for form in (ONE, SEVERAL) if named and named.endswith(form)), "")
     columns = find_label_columns(table.name, table.columns, texts, named and named.removesuffix(form))
     if not columns:
         return None
     if len(columns) > 1:
-        return read_flags(table.name, {table.headings.get(name, name): table.columns[name] for name in columns})
+        return read_flags(table.name, {table.headings.get(name, name): table.cells(name) for name in columns})
     classes = preset.labels if preset else table.class_names.get(columns[0])
-    return read_labels(f"column {columns[0]!r} of {table.name}", table.columns[columns[0]], classes, form)
+    return read_labels(f"column {columns[0]!r} of {table.name}", table.cells(columns[0]), classes, form)
 
 
 def load_examples(
@@ -53,8 +59,8 @@ def load_examples(
 ) -> Examples:
     """Every row of `source`. A named data set defaults to the split that is attacked, a Hub one to `test`."""
     preset = PRESETS.get(source) if isinstance(source, str) else None
-    split = split or (preset.attack_split if preset else "test")
     if preset:
+        split = split or preset.attack_split
         source = local_file(source, split, data_dir) if data_dir else preset.hub
     table = read_table(source, split, [*text_columns, *re.split("[,:]", label_column or "label")])
     if not any(table.columns.values()):
@@ -62,14 +68,14 @@ def load_examples(
     texts = find_text_columns(table.name, table.columns, text_columns)
     labels = _labels(table, texts, label_column, preset)
     rows = []
-    for number, cells in enumerate(zip(*(table.columns[name] for name in texts), strict=True)):
-        if any(isinstance(cell, list | dict | bytes) for cell in cells):
+    for number, cells in enumerate(zip(*(table.cells(name) for name in texts), strict=True)):
+        if any(isinstance(cell, list | tuple | dict | bytes) for cell in cells):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds a list or an object, not a text.")
         if _HALF_CHARACTER.search("".join(map(str, cells))):
             raise SemdomError(f"Data row {number + 1} of {table.name} holds half of a character, such as a cut emoji.")
         label = labels.rows[number] if labels else None
         if label is not None or not preset or not labels:
-            rows.append(Example(number, tuple("" if cell is None else str(cell) for cell in cells), label))
+            rows.append(Example(number, tuple(map(_text, cells)), label))
     return Examples(rows, texts, labels.spellings if labels else {})
 
 

@@ -15,7 +15,7 @@ from semdom.task import Label
 ONE, SEVERAL = ":one", ":several"
 _SEPARATORS = "|;,"
 # What pandas, Excel and SQL write for a missing value. "none" and "NA" are common classes.
-_MISSING = ("", "nan", "<na>", "#n/a", "\\n")
+_MISSING = ("", "nan", "<na>", "#n/a", "#ref!", "#value!", "\\n")
 _FLAGS = {"1": True, "true": True, "yes": True, "x": True, "0": False, "false": False, "no": False}
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ITEM = rf"(?:{_QUOTED}|-?[\d.]++)"

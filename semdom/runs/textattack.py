@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from semdom.data.columns import normal_name
 from semdom.data.names import label_name
 from semdom.data.spreadsheet import restore_text
+from semdom.data.table import normal_name
 from semdom.data.tables import read_table
 from semdom.errors import SemdomError
 from semdom.runs.imports import ImportedRow

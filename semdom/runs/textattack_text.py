@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
-from semdom.data.columns import PAIRS, normal_name
+from semdom.data.columns import PAIRS
+from semdom.data.table import normal_name
 
 # It stands for every line break, whether in a text or between the parts of a pair.
 _BREAK = "<SPLIT>"
