@@ -1,0 +1,1 @@
+"""Classifiers and chat models behind HTTP."""
