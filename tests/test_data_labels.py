@@ -82,7 +82,7 @@ def test_marks_of_no_label_are_no_class():
 
 def test_spellings_of_one_class():
     assert set(map(label_name, ["positive.", " Positive!", '"positive".', "**Positive.**"])) == {"positive"}
-    assert set(map(label_name, ["LABEL_0", 0, 0.0, "0."])) == {"0"}
+    assert set(map(label_name, ["LABEL_0", 0, 0.0, "0.", "0.000e+00"])) == {"0"}
     assert set(map(label_name, ["U.S.", "u.s", "'U.S.'"])) == {"u.s."}
     assert len(set(map(label_key, ["card_lost", "Card lost", "card-lost", "CardLost"]))) == 1
     distinct = ["c", "c++", "c#", "a*", "a", "1", "-1", "1.5", "15", "1-5", "why?", "why"]

@@ -22,6 +22,7 @@ FILES = {
     "title.csv": f"Reviews, March\n\n Text , LABEL ,\n{QUOTED}, Positive ,\nNA,NEGATIVE,\n",
     "indexed.CSV": f",review,sentiment,id\n0,{QUOTED},positive,7\n1,NA,negative,8\n",
     "bom.tsv": '\ufefftext\tlabel\nGood, "really"; café\tpositive\nNA\tnegative\n',
+    "fenced.csv": f"```csv\ntext,label\n{QUOTED},positive\nNA,negative\n```\n",
     "rows.json": json.dumps(RECORDS, indent=2),
     "wrapped.json": json.dumps({"data": RECORDS}),
     "columns.json": pd.DataFrame(RECORDS).to_json(),
@@ -67,6 +68,9 @@ def test_plain_text_and_unescaped_quotes(tmp_path):
         (b"text,label\n", "has no rows"),
         (b"good film,positive\nbad film,negative\n", "add a header"),
         (b"title,summary,label\na,b,c\n", "--text-columns"),
+        (b"id,label\n1,a\n", "--text-columns"),
+        (b"text,label\n,a\n,b\n", "Column 'text' .* is empty"),
+        (b"text,toxic,spam\na,1,0\nb,0,1\nc,0,1?\n", r"Data row 3 has '1\?' in column 'spam'"),
         (b"text,stars\na,5\n", "--label-column"),
         (b"text,label\ngood, really,positive\n", "Data row 1 .* 3 cells"),
         (b'text,label\n"good,positive\nbad,negative\n', "quote"),
@@ -167,6 +171,10 @@ def test_a_class_with_the_name_of_a_column_is_no_header(tmp_path):
     assert read(tmp_path, "a.csv", lines) == rows
     assert read(tmp_path, "a.csv", "text,topic\n" + lines) == rows
     assert read(tmp_path, "a.csv", "words,kind\n" + lines, text_columns=["words"], label_column="kind") == rows
+
+
+def test_a_title_as_wide_as_the_table_is_no_row(tmp_path):
+    assert len(read(tmp_path, "a.csv", "Reviews, March\ntext,label\ngood,a\nbad,b\nfine,a\n")) == 3
 
 
 SMS = [("Fine, see you at six", "ham"), ('"Win" a prize, now', "spam"), ("On my way, wait", "ham")]

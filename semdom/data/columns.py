@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from semdom.data.labels import is_flag_column
+from semdom.data.table import is_blank
 from semdom.data.table import normal_name as normal_name
 from semdom.errors import SemdomError
 
@@ -60,7 +61,7 @@ def find_text_columns(source: str, columns: Columns, named: Sequence[str]) -> li
     for pair in PAIRS:
         if all(name in columns for name in pair):
             return list(pair)
-    found = _preferred(_TEXTS, columns) or [name for name in columns if name not in _LABELS]
+    found = _preferred(_TEXTS, columns) or [name for name in columns if name not in (*_LABELS, *_IDS)]
     # With no known name at all, the first line may be data rather than a header.
     if len(found) != 1 or KNOWN_NAMES.isdisjoint(columns):
         raise SemdomError(
@@ -82,8 +83,10 @@ def find_label_columns(source: str, columns: Columns, texts: Sequence[str], name
     others = [name for name in columns if name not in (*texts, *_IDS)]
     if len(found) == 1 or not others:
         return found
+    # A class that nobody ticked leaves its column empty.
     flags = [name for name in others if is_flag_column(columns[name])]
-    if len(flags) == len(others) > 1:
+    filled = [name for name in others if not all(map(is_blank, columns[name]))]
+    if len(flags) == len(filled) > 1:
         return flags
     several = f" For several labels a row, pass --label-column {','.join(flags)!r}." if len(flags) > 1 else ""
     raise SemdomError(

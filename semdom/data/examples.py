@@ -13,7 +13,7 @@ from semdom.data.labels import ONE, SEVERAL, Labels, read_flags, read_labels
 from semdom.data.names import UNLABELLED as UNLABELLED
 from semdom.data.names import label_name as label_name
 from semdom.data.presets import PRESETS, Preset, local_file
-from semdom.data.table import Table
+from semdom.data.table import Table, is_blank
 from semdom.data.tables import read_table
 from semdom.errors import SemdomError
 from semdom.task import Label
@@ -66,6 +66,9 @@ def load_examples(
     if not any(table.columns.values()):
         raise SemdomError(f"{table.name} has no rows.")
     texts = find_text_columns(table.name, table.columns, text_columns)
+    for name in texts:
+        if len(table.columns) > 1 and len(table.cells(name)) > 1 and all(map(is_blank, table.cells(name))):
+            raise SemdomError(f"Column {name!r} of {table.name} is empty. Name the texts with --text-columns.")
     labels = _labels(table, texts, label_column, preset)
     rows = []
     for number, cells in enumerate(zip(*(table.cells(name) for name in texts), strict=True)):

@@ -1,7 +1,7 @@
 """From the rows of a CSV file or a sheet to a table: which row is the header, if any is."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from semdom.data.table import Table, from_columns, is_blank, normal_name, require_few_cells
@@ -10,6 +10,7 @@ from semdom.errors import SemdomError
 # How far down the header is looked for, and how many rows then show what a column holds.
 TOP_ROWS = 20
 _SAMPLE_ROWS = 2000
+_TITLE_ROWS = 3
 
 Row = Sequence[Any]
 
@@ -28,6 +29,13 @@ def _recurring(row: Row, others: Sequence[Row]) -> set[int]:
     return {place for other in map(_filled, others) if other != own for place, _ in own.items() & other.items()}
 
 
+def _has_repeating_column(rows: Sequence[Row]) -> bool:
+    """If so, a row that shares no value with these is unlikely to be one of them."""
+    cells = [cell for row in rows for cell in _filled(row).items()]
+    total, distinct = Counter(place for place, _ in cells), Counter(place for place, _ in set(cells))
+    return any(3 * distinct[place] <= 2 * total[place] for place in total)
+
+
 def _header_index(name: str, rows: Sequence[Row], spaced: Sequence[bool], known: Collection[str]) -> int | None:
     """The row with the most known names, if only a title is above it. `spaced` rows follow an empty one."""
 
@@ -42,9 +50,11 @@ def _header_index(name: str, rows: Sequence[Row], spaced: Sequence[bool], known:
     header, body = _filled(rows[index]), rows[index + 1 :]
     for above, row in enumerate(rows[:index]):
         cells = _filled(row)
-        as_wide = cells.keys() >= header.keys() and (len(header) > 1 or above >= 3)
-        is_note = any(spaced[above + 1 : index + 1]) or cells[min(cells)].endswith(":") or cells[min(cells)][0] == "#"
-        if as_wide and (_recurring(row, body) or not is_note):
+        # In a table of one column, only their number tells texts from a title.
+        as_wide = cells.keys() >= header.keys() and (len(header) > 1 or above >= _TITLE_ROWS)
+        first = cells[min(cells)]
+        is_set_apart = any(spaced[above + 1 : index + 1]) or first.endswith(":") or first.startswith("#")
+        if as_wide and (_recurring(row, body) or not (is_set_apart or _has_repeating_column(body))):
             if scores[index] == 1 < len(header):
                 return None
             raise SemdomError(
@@ -81,7 +91,7 @@ def from_grid(name: str, grid: Iterable[Row], known: Collection[str]) -> Table:
     if index is None and (plain := _plain_header(rows[:_SAMPLE_ROWS])):
         return _under(name, plain, rows)
     if index is None:
-        widths = [len(_filled(row)) for row in islice(rows, TOP_ROWS)]
+        widths = [len(_filled(row)) for row in rows[:TOP_ROWS]]
         index = next(at for at, width in enumerate(widths) if width >= min(2, max(widths)))
         if len(set(map(normal_name, _filled(rows[index]).values()))) < widths[index] or any(
             len(_filled(row)) > len(rows[index]) for row in rows

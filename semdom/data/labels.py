@@ -1,10 +1,9 @@
 """The labels in a table: one a row, or several as lists, as delimited cells or as a 0/1 column for each."""
 
 import ast
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from semdom.data.names import UNLABELLED, label_name
@@ -30,28 +29,33 @@ class Labels(NamedTuple):
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, float) and math.isnan(cell)) or str(cell).strip().casefold() in _MISSING
+    return cell is None or str(cell).strip().casefold() in _MISSING
 
 
 def _is_list(cell: Any) -> bool:
     return isinstance(cell, list | tuple | set | frozenset) or getattr(cell, "ndim", 0) == 1
 
 
-def is_flag_column(cells: Iterable[Any]) -> bool:
-    values = set()
-    for cell in cells:
-        if not _is_missing(cell):
-            values.add(name := label_name(cell))
-            if name not in _FLAGS and name != UNLABELLED:
-                return False
-    return bool(values)
+def _is_flag(cell: Any) -> bool:
+    return label_name(cell) in (*_FLAGS, UNLABELLED)
+
+
+def is_flag_column(cells: Sequence[Any]) -> bool:
+    """Whether it is meant to hold 0 or 1. `read_flags` names any cell that does not."""
+    filled = [cell for cell in cells if not _is_missing(cell)]
+    odd = {label_name(cell) for cell in filled if not _is_flag(cell)}
+    return 2 * sum(map(_is_flag, filled)) > len(filled) and not any(map(str.isdecimal, odd))
 
 
 def read_flags(source: str, columns: Mapping[str, Sequence[Any]]) -> Labels:
     """One 0/1 column for each class, by heading."""
     for heading, cells in columns.items():
-        if not is_flag_column(cells) and not all(map(_is_missing, cells)):
-            raise SemdomError(f"Several label columns must each hold 0 or 1, but {heading!r} of {source} does not.")
+        for number, cell in enumerate(cells, start=1):
+            if not _is_missing(cell) and not _is_flag(cell):
+                raise SemdomError(
+                    f"Data row {number} has {str(cell)[:40]!r} in column {heading!r} of {source}. "
+                    "Where each class has a column, it must hold 0 or 1."
+                )
     names = [label_name(heading) for heading in columns]
     rows = [[_FLAGS.get(label_name(cell)) for cell in cells] for cells in zip(*columns.values(), strict=True)]
     # Where people only tick what applies, a blank row has no class. Elsewhere nobody labelled it.

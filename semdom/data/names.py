@@ -2,18 +2,24 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 # Marks a row without a label, unless it is one of the classes.
 UNLABELLED = "-1"
 _WRAPPERS = "\"'*`"
 _ABBREVIATION = re.compile(r"(?<![\w.])(?:[^\W\d]\.)+[^\W\d]$")
-_NUMBERED = re.compile(r"label_(\d+)|(-?\d+)\.0*")
+_NUMBERED = re.compile(r"label_(\d+)|(-?\d+)\.0*(?:e\+?0+)?")
 
 
 def label_name(value: Any) -> str:
     """' Positive.' and '**positive**' are positive; 1.0 and LABEL_1 are 1; U.S and U.S. are u.s."""
-    written = unicodedata.normalize("NFC", " ".join(str(value).split()).casefold())
+    return _name(str(value))
+
+
+@lru_cache(maxsize=4096)
+def _name(text: str) -> str:
+    written = unicodedata.normalize("NFC", " ".join(text.split()).casefold())
     name = written.rstrip(".! ")
     while len(name) > 2 and name[0] == name[-1] and name[0] in _WRAPPERS:
         name = name[1:-1].rstrip(".! ").lstrip()
@@ -29,4 +35,5 @@ def label_key(value: Any) -> str:
 
     It is for matching two lists of classes, where it is unique in each. It is not for showing.
     """
-    return re.sub(r"(?<=[^\W\d_])[ _./-]+|[ _-]+(?=[^\W\d_])|^\+(?=\d)", "", label_name(value))
+    name = unicodedata.normalize("NFKC", label_name(value))
+    return re.sub(r"(?<=[^\W\d_])[ _./-]+|[ _-]+(?=[^\W\d_])|^\+(?=\d)", "", name)

@@ -72,6 +72,12 @@ def _content(name: str, path: Path) -> bytes:
     return content
 
 
+def _unfenced(text: str) -> str:
+    """A table that was copied from a chat comes inside a Markdown fence."""
+    is_fenced = text.startswith("```") and text.rstrip().endswith("\n```")
+    return text.partition("\n")[2].rstrip().removesuffix("```") if is_fenced else text
+
+
 def _from_file(name: str, path: Path, known: Collection[str]) -> Table:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in _SUFFIXES:
@@ -84,7 +90,7 @@ def _from_file(name: str, path: Path, known: Collection[str]) -> Table:
             return read_excel(name, content, known)
         if suffix == ".parquet":
             return _read_parquet(name, content)
-        return _TEXT_READERS[suffix](name, content.decode("utf-8-sig"), known)
+        return _TEXT_READERS[suffix](name, _unfenced(content.decode("utf-8-sig")), known)
     except UnicodeDecodeError as error:
         raise SemdomError(f"{name} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
     except RecursionError as error:
