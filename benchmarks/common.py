@@ -15,9 +15,11 @@ from semdom.judging.judges import Judges
 import semdom
 from semdom.data.examples import load_examples
 from semdom.files import read_json
+from semdom.report.publish import publish
 from semdom.report.tables import Table
 from semdom.report.text import percent
-from semdom.runs.textattack import import_rows
+from semdom.runs.folder import RunFolder
+from semdom.runs.imports import import_rows
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -96,7 +98,7 @@ def peer(args, task, recipe):
         subprocess.run([*shlex.split(args.peer), *flags], check=True)
     if not (out / "summary.json").exists():
         rows = map(json.loads, (raw / "results.jsonl").read_text().splitlines())
-        import_rows(rows, out, recipe, (), read_json(raw / "summary.json")["seconds"])
+        publish(RunFolder(out), import_rows(rows, out, recipe, (), read_json(raw / "summary.json")["seconds"]))
     return semdom.Run(out)
 
 

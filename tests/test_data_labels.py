@@ -112,3 +112,9 @@ def test_written_labels_keep_their_spelling_and_spare_other_files(tmp_path):
     (tmp_path / "mine.csv").write_text("mine")
     with pytest.raises(SemdomError, match="did not write it"):
         write_examples(tmp_path / "mine.csv", rows, ["text"])
+
+
+@pytest.mark.parametrize("cell", [r"['a\x']", {"name": "a"}, [["a"]]])
+def test_a_cell_that_holds_no_labels_is_refused(cell):
+    with pytest.raises(SemdomError, match="column 'label'"):
+        labels_of([cell])

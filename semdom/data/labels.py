@@ -110,7 +110,10 @@ def _as_lists(where: str, cells: Sequence[Any], form: str) -> Sequence[Sequence[
     if form == ONE or not values:
         return None
     if all(map(_PRINTED_LIST.fullmatch, values)):
-        return list(map(_printed_list, cells))
+        try:
+            return list(map(_printed_list, cells))
+        except SyntaxError as error:
+            raise SemdomError(f"A list of labels in {where} has a bad escape or a line break.") from error
     for separator in _SEPARATORS:
         if any(separator in value for value in values) and (form == SEVERAL or _is_split(where, values, separator)):
             return [_parts(cell, separator) for cell in cells]
