@@ -20,8 +20,7 @@ def _files_of(table: Table, folder: Path) -> list[Path]:
 
 def write_table(table: Table, folder: Path) -> None:
     csv, markdown, latex = _files_of(table, folder)
-    with writing(csv, _PURPOSE) as partial:
-        write_csv(partial, table.header, table.rows)
+    write_csv(csv, table.header, table.rows, _PURPOSE)
     for path, text in ((markdown, f"**{table.title}**\n\n{table.markdown()}"), (latex, table.latex())):
         with writing(path, _PURPOSE) as partial:
             partial.write_text(text, encoding="utf-8")
