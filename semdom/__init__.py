@@ -11,8 +11,11 @@ __version__ = "0.2.0"
 _EXPORTS = {
     "attack": "semdom.api.attack",
     "audit": "semdom.api.audit",
+    "compare": "semdom.api.compare",
     "quality": "semdom.api.quality",
     "replay": "semdom.api.replay",
+    "GateFailure": "semdom.api.gate",
+    "TooLittleTested": "semdom.api.gate",
     "Run": "semdom.api.run",
     "Endpoint": "semdom.victims.endpoint",
 }

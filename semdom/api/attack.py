@@ -1,10 +1,12 @@
 """semdom.attack"""
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from semdom.api.gate import Gate
 from semdom.api.run import Run
 from semdom.attacks.runner import Runner, Shard
 from semdom.attacks.settings import AttackSettings
@@ -21,12 +23,27 @@ def attack(
     devices: int = 1,
     logger: Any = None,
     progress: bool = True,
+    fail_above: float | str | None = None,
+    baseline: Run | str | Path | None = None,
+    junit: str | Path | None = None,
+    marks: str | Path | None = None,
     **settings: Any,
 ) -> Run:
-    """Attack `victim` on `data`, or resume the run in `out`. `settings` are attack.py's flags, with underscores."""
+    """Attack `victim` on `data`, or resume the run in `out`. `settings` are attack.py's flags, with underscores.
+
+    With `fail_above` or `baseline`, a model that does not pass raises GateFailure, which is an AssertionError.
+    """
+    gate = Gate(fail_above, baseline, junit, marks)
     out = out or tempfile.mkdtemp(prefix="semdom-")
     victim = str(victim) if isinstance(victim, Path) else victim
-    job = partial(attack_shard, victim, data, out, AttackSettings(**settings), logger=logger, progress=progress)
+    checked = AttackSettings(**settings)
+    on_devices(partial(attack_shard, victim, data, out, checked, logger=logger, progress=progress, gate=gate), devices)
+    run = Run(out)
+    gate.judge(run).enforce(run)
+    return run
+
+
+def on_devices(job: Callable[[Shard], None], devices: int) -> None:
     if devices < 1:
         raise SemdomError("--devices must be at least 1.")
     if devices == 1:
@@ -35,7 +52,6 @@ def attack(
         from semdom.api.ranks import spawn
 
         spawn(job, devices)
-    return Run(out)
 
 
 def attack_shard(
@@ -47,6 +63,9 @@ def attack_shard(
     *,
     logger: Any = None,
     progress: bool,
+    gate: Gate,
 ) -> None:
     watch = show_progress if progress and shard.rank == 0 else lambda rows, total, done: rows
-    Runner(victim, data, out, settings, shard).run(watch, partial(publish, logger=logger))
+    runner = Runner(victim, data, out, settings, shard)
+    gate.require_comparable(runner.folder, runner.record, runner.rows)
+    runner.run(watch, partial(publish, logger=logger))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from semdom.report import overview
+from semdom.report.text import plain
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, is_success
 
@@ -28,10 +30,8 @@ class Run:
         return notebook_html(self.summary, self.rows())
 
     def __repr__(self) -> str:
-        from semdom.report.text import headline
-
-        lines = [f"{name}: {value}" for name, value in headline(self.summary).items()]
-        return "\n".join([f"Run({str(self.path)!r})", *lines, *self.summary["notes"]])
+        lines = [overview.title(self.summary), *overview.sentences(self.summary), overview.audit_sentence(self.summary)]
+        return "\n".join([f"Run({str(self.path)!r})", *map(plain, filter(None, [*lines, *self.summary["notes"]]))])
 
 
 def named_runs(paths: Sequence[Path]) -> dict[str, Run]:

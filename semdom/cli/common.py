@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import io
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -9,10 +11,18 @@ from contextlib import contextmanager
 
 from semdom.errors import SemdomError
 from semdom.preemption import Preempted, on_warning, requeue, stop_now
+from semdom.report.text import plain
 
-ABOVE_LIMIT = 3
+GATE_FAILED = 3
 PREEMPTED = 75
 INTERRUPTED = 130
+
+
+class _PlainLines(logging.Handler):
+    """Looks stderr up for each line, as a progress bar swaps it for one that prints above the bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(plain(record.getMessage()), file=sys.stderr)
 
 
 @contextmanager
@@ -25,11 +35,15 @@ def command() -> Iterator[None]:
     atexit.register(gc.freeze)
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, where a terminal lacks a character
+    warnings = _PlainLines(logging.WARNING)
+    logging.getLogger("semdom").addHandler(warnings)
     try:
         with on_warning(stop_now):
             yield
     except (SemdomError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {plain(error)}")
     except Preempted as stop:
         then = "The job is requeued." if requeue(stop) else "The same command carries on from here."
         print(f"Saved and stopped on the warning signal. {then}", file=sys.stderr)
@@ -37,13 +51,21 @@ def command() -> Iterator[None]:
     except KeyboardInterrupt:
         print("Interrupted. The same command carries on from here.", file=sys.stderr)
         sys.exit(INTERRUPTED)
+    finally:
+        logging.getLogger("semdom").removeHandler(warnings)
 
 
-def exit_if_above(rate: float | None, limit: float | None, inconclusive: bool) -> None:
-    if limit is None:
-        return
-    if rate is None or (inconclusive and rate <= limit):
-        raise SemdomError("--fail-above cannot pass: too few rows were really tested, as the notes above say.")
-    if rate > limit:
-        print(f"{rate:.1%} is above the limit of {limit:.1%}.", file=sys.stderr)
-        sys.exit(ABOVE_LIMIT)
+@contextmanager
+def gated(announce: bool) -> Iterator[None]:
+    """Turn a gate's failure into its exit code. One that tested too little is an error like any other."""
+    from semdom.api.gate import GateFailure, TooLittleTested
+
+    try:
+        yield
+    except TooLittleTested:
+        raise
+    except GateFailure as failure:
+        print(failure, file=sys.stderr)
+        sys.exit(GATE_FAILED)
+    if announce:
+        print("The gate passed.")

@@ -5,20 +5,39 @@ import dataclasses
 from typing import Any
 
 from semdom.attacks.settings import AttackSettings, comma_list
+from semdom.errors import SemdomError
 
 VICTIM_HELP = "a Hub id, a folder, a victim checkpoint, a preset such as bert-mr, file.py:name, or a URL"
 
 
 def rate(text: str) -> float:
-    value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    if not 0 <= value <= 1:
-        raise argparse.ArgumentTypeError("give a fraction such as 0.2, or a percentage such as 20%")
-    return value
+    from semdom.api.gate import read_rate
+
+    try:
+        return read_rate(text)
+    except SemdomError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
-def add_marks(parser: argparse.ArgumentParser) -> None:
+def add_gate(parser: argparse.ArgumentParser, *, baseline: bool) -> None:
+    group = parser.add_argument_group("as a gate in CI (exit 3 if it fails, 1 if too little was tested)")
+    group.add_argument("--fail-above", type=rate, metavar="RATE", help="fail if more of the rows break, such as 20%%")
+    if baseline:
+        group.add_argument("--baseline", metavar="RUN", help="fail if clearly worse than this run of the old model")
+    group.add_argument("--junit", metavar="FILE", help="write the checks as JUnit XML, with a case for each kind")
+    add_marks(group)
+
+
+def add_marks(parser: argparse._ActionsContainer) -> None:
     help = "findings to leave out as not bugs, saved from report.html (default: marks.json in the run folder)"
     parser.add_argument("--marks", metavar="FILE", help=help)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """How a victim's answers are read when a run is replayed."""
+    own = "(default: the run's)"
+    parser.add_argument("--labels", type=comma_list, default=[], help=f"the victim's outputs in order {own}")
+    parser.add_argument("--threshold", type=comma_list, default=[], help=f"the score at which a label fires {own}")
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from semdom.experiments import paper
 from semdom.experiments.cells import Experiment
 from semdom.experiments.tables import main_runs, study_runs
-from semdom.report.figures import breakdowns
+from semdom.report.figures import first_break_curve
 
 
 def plot_budgets(experiment: Experiment) -> Figure | None:
@@ -27,7 +27,7 @@ def plot_budgets(experiment: Experiment) -> Figure | None:
         for key, run in runs:
             points = [
                 (0, 0.0),
-                *breakdowns(run.rows())["curve"],
+                *first_break_curve(run.rows()),
                 (run.summary["settings"]["budget"], run.metrics["asr"] or 0),
             ]
             (line,) = axes.step([x for x, _ in points], [100 * y for _, y in points], where="post", label=key[2])

@@ -1,89 +1,71 @@
-"""report.html: one file that opens offline, for one run or several side by side."""
+"""The pages: report.html, a comparison, and a notebook's view. Each is one file that opens offline."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
 from semdom.files import ASSETS
 from semdom.ownership import writing
-from semdom.report.comparison import paired_test
-from semdom.report.figures import breakdowns
-from semdom.report.text import headline
-from semdom.runs.folder import RunFolder
-from semdom.runs.records import Result, is_success
-from semdom.runs.segments import segments
+from semdom.report import overview, text
+from semdom.report.advice import next_steps
+from semdom.report.comparison import Comparison, Side
+from semdom.report.edits import outcome_text, pieces
+from semdom.report.examples import Browser, best_examples
+from semdom.report.figures import breakdowns, first_break_curve
+from semdom.runs.folder import REPORT, RunFolder
+from semdom.runs.marks import Marks, read_marks
+from semdom.runs.records import Result, Summary
 
-COLOURS = ("#1f6feb", "#d1600a", "#1a7f37", "#8250df", "#bf3989", "#57606a")
-
-
-class Shown(NamedTuple):
-    name: str
-    folder: RunFolder
-    summary: Mapping[str, Any]
+COMPARISON = "a comparison"
 
 
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
+    loader = jinja2.FileSystemLoader(ASSETS / "report")
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.globals.update(overview=overview, pieces=pieces, outcome_text=outcome_text, best_examples=best_examples)
+    templates.filters.update(share=text.share, between=text.between, counted=text.count, rate_text=text.rate_text)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
 
 
-def _example(row: Result) -> dict[str, Any]:
-    audit = row.get("audit")
-    return {
-        **{key: row[key] for key in ("id", "status", "reason", "label", "prediction", "queries")},
-        "confidence": [row["confidence_before"], row["confidence_after"]],
-        "verdict": audit and audit["reason"],
-        "fields": [list(segments(row, field)) for field in range(len(row["original"]))],
-    }
+def _curves(runs: Sequence[Side]) -> dict[str, Any]:
+    """SVG polylines in a box of 100 by 100, and the number of queries at its right edge."""
+    curves = [first_break_curve(run.rows) for run in runs]
+    ends = [
+        run.summary["settings"].get("budget") or max((queries for queries, _ in curve), default=1)
+        for run, curve in zip(runs, curves, strict=True)
+    ]
+    widest, lines = max(1, *ends), []
+    for curve, end in zip(curves, ends, strict=True):
+        points, level = [(0.0, 0.0)], 0.0
+        for queries, rate in [*curve, (end, curve[-1][1] if curve else 0.0)]:
+            points += [(queries / widest, level), (queries / widest, rate)]
+            level = rate
+        lines.append(" ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in points))
+    return {"lines": lines, "widest": widest}
 
 
-def _examples(runs: Sequence[Shown]) -> Iterator[dict[str, Any]]:
-    return (_example(row) | {"run": run.name} for run in runs for row in run.folder.rows())
-
-
-def _step_points(curve: Sequence[tuple[int, float]], budget: int, widest: int) -> str:
-    """An SVG polyline in a box of 100 by 100."""
-    points, level = [(0.0, 0.0)], 0.0
-    for queries, rate in [*curve, (budget, curve[-1][1] if curve else 0.0)]:
-        points += [(queries / widest, level), (queries / widest, rate)]
-        level = rate
-    return " ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in points)
-
-
-def write_page(path: Path, runs: Sequence[Shown], purpose: str = "a comparison") -> None:
-    widest = max(1, *(run.summary["settings"]["budget"] for run in runs))
-    views = []
-    for number, run in enumerate(runs):
-        view: dict[str, Any] = breakdowns(run.folder.rows()) | {
-            "name": run.name,
-            "summary": run.summary,
-            "headline": headline(run.summary),
-        }
-        view["points"] = _step_points(view["curve"], run.summary["settings"]["budget"], widest)
-        if len(runs) > 1:
-            versus = paired_test(runs[0].folder, run.folder).text if number else "–"
-            view["headline"][f"Success rate against {runs[0].name}"] = versus
-        views.append(view | {"colour": COLOURS[number % len(COLOURS)]})
-    figures = list(dict.fromkeys(name for view in views for name in view["headline"]))
-    stream = (
-        _templates()
-        .get_template("report.html")
-        .stream(runs=views, figures=figures, widest=widest, examples=_examples(runs))
-    )
+def _write(path: Path, purpose: str, template: str, runs: Sequence[Side], marks: Marks, **values: Any) -> None:
+    page = _templates().get_template(template)
+    content = page.render(runs=runs, browser=Browser(runs, marks), curves=_curves(runs), **values)
     with writing(path, purpose) as partial:
-        stream.dump(str(partial), encoding="utf-8", errors="replace")
+        partial.write_text(content, encoding="utf-8", errors="replace")
 
 
-def notebook_html(summary: Mapping[str, Any], rows: Iterable[Result]) -> str:
-    examples = list(map(_example, islice(filter(is_success, rows), 10)))
-    return (
-        _templates()
-        .get_template("notebook.html")
-        .render(headline=headline(summary), notes=summary["notes"], examples=examples)
-    )
+def write_report(folder: RunFolder, summary: Summary) -> None:
+    run = Side(folder.path.resolve().name, summary, list(folder.rows()))
+    values = {"summary": summary, "steps": next_steps(summary, str(folder.path)), **breakdowns(run.rows)}
+    _write(folder.report, REPORT, "run.html", [run], read_marks(None, folder), **values)
+
+
+def write_comparison(path: Path, baseline: Side, comparisons: Sequence[Comparison], marks: Marks) -> None:
+    runs = [baseline, *(comparison.run for comparison in comparisons)]
+    _write(path, COMPARISON, "comparison.html", runs, marks, comparisons=comparisons)
+
+
+def notebook_html(summary: Summary, rows: Iterable[Result]) -> str:
+    return _templates().get_template("notebook.html").render(summary=summary, rows=rows)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from semdom.metrics.summary import summarise
-from semdom.report.page import Shown, write_page
-from semdom.runs.folder import REPORT, RunFolder
+from semdom.report.page import write_report
+from semdom.runs.folder import RunFolder
 from semdom.runs.records import Summary
 
 
@@ -30,5 +30,5 @@ def publish(folder: RunFolder, facts: Summary, logger: Any = None) -> None:
         logger.finalize("success")
     else:
         _log_csv(folder.path / "logs", figures)
-    write_page(folder.report, [Shown(folder.path.resolve().name, folder, summary)], REPORT)
+    write_report(folder, summary)
     folder.write_summary(summary)  # last, as it marks the run finished

@@ -1,21 +1,26 @@
 """One table as Markdown, LaTeX and CSV."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from semdom.data.spreadsheet import write_csv
+from tabulate import tabulate
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "–": "--",
-    "<": "$<$",
-    ">": "$>$",
-}
+from semdom.data.spreadsheet import write_csv
+from semdom.report.text import plain
+
+# "p < 0.001" opens no tag.
+_MARKUP = re.compile(r"[|\\*_`\[&~$]|<(?! )")
+
+
+def _markdown_cell(cell: Any) -> str:
+    return "<br>".join(_MARKUP.sub(r"\\\g<0>", plain(line)) for line in str(cell).splitlines())
+
+
+def _latex_cell(cell: Any) -> str:
+    return plain(cell).replace("–", "--")
 
 
 @dataclass
@@ -25,21 +30,15 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
 
+    def _tabulated(self, form: str, cell: Callable[[Any], str]) -> str:
+        rows = [list(map(cell, row)) for row in self.rows]
+        return tabulate(rows, list(map(cell, self.header)), form, disable_numparse=True) + "\n"
+
     def markdown(self) -> str:
-        lines = [self.header, ["---"] * len(self.header), *self.rows]
-        cells = ([re.sub(r"([|\\*`\[]|<(?! ))", r"\\\1", str(cell)) for cell in line] for line in lines)
-        return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+        return self._tabulated("github", _markdown_cell)
 
     def latex(self) -> str:
-        def line(cells: Sequence[Any]) -> str:
-            escaped = (
-                re.sub(r"[\\~^–<>&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), str(cell))
-                for cell in cells
-            )
-            return " & ".join(escaped) + r" \\"
-
-        body = [r"\hline", line(self.header), r"\hline", *map(line, self.rows), r"\hline"]
-        return "\n".join([rf"\begin{{tabular}}{{{'l' * len(self.header)}}}", *body, r"\end{tabular}", ""])
+        return self._tabulated("latex", _latex_cell)
 
     def write(self, folder: Path) -> None:
         write_csv(folder / f"{self.name}.csv", self.header, self.rows, "a table")
