@@ -42,6 +42,14 @@ def label_text(label: str | list[str] | tuple[str, ...] | None) -> str:
     return label if isinstance(label, str) else ", ".join(label or ()) or NO_LABEL
 
 
+def labels_in(label: Label | None) -> tuple[str, ...]:
+    return (label,) if isinstance(label, str) else label or ()
+
+
+def _softplus(value: float) -> float:
+    return math.log1p(math.exp(value))
+
+
 def _log_odds(probability: float) -> float:
     return math.log(probability + _FLOOR) - math.log(1 - probability + _FLOOR)
 
@@ -62,28 +70,43 @@ class Task:
 
     def read(self, answer: Answer) -> Answer:
         """The victim's answer in the names of the classes."""
-        if not self.outputs:
-            return answer
-        scores: dict[str, float] = {}
-        for output, probability in answer.scores.items():
-            name = self.outputs.get(output, output)
-            scores[name] = scores.get(name, 0.0) + probability
-        return Answer(scores, answer.chosen and tuple(self.outputs.get(name, name) for name in answer.chosen))
+        scores, chosen = answer
+        if self.outputs:
+            scores = self._by_class(scores)
+        if len(scores) == 1 and len(self.classes) == 2 and self.thresholds and self.kind != "multi":
+            # A threshold may be for the class that the victim did not name.
+            scores = {name: scores.get(name, 1 - sum(scores.values())) for name in self.classes}
+        if chosen:
+            chosen = tuple(self.outputs.get(name, name) for name in chosen)
+        return Answer(scores, chosen)
+
+    def _by_class(self, scores: Mapping[str, float]) -> dict[str, float]:
+        names = list(map(self.outputs.get, scores, scores))
+        renamed = dict(zip(names, scores.values(), strict=True))
+        if len(renamed) < len(scores):  # several outputs are one class
+            renamed = dict.fromkeys(names, 0.0)
+            for name, score in zip(names, scores.values(), strict=True):
+                renamed[name] = max(renamed[name], score) if self.kind == "multi" else min(1.0, renamed[name] + score)
+        return renamed
 
     def label_of(self, written: Label | None) -> Label | None:
-        """A row's label in the names of the classes."""
-        if isinstance(written, tuple):
-            return tuple(sorted({self.labels.get(name) or name for name in written}))
-        return self.labels.get(written or "")
+        """A row's label in the names of the classes: a tuple if, and only if, an input can have several."""
+        if self.kind != "multi":
+            return self.labels.get(label_text(written)) if written else None
+        if written is None or (isinstance(written, str) and self.labels.get(written) is None):
+            return None
+        return tuple(sorted({self.labels.get(name) or name for name in labels_in(written)} - {NO_LABEL}))
 
     def decide(self, answer: Answer) -> Label | None:
         """What production does with an answer that was `read`. None if it names no class."""
         if answer.chosen is not None and not (self.thresholds and answer.scores):
             if any(name not in self.classes for name in answer.chosen) and not answer.scores:
                 return None
-            return tuple(sorted(answer.chosen)) if self.kind == "multi" else next(iter(answer.chosen), None)
+            return tuple(sorted(set(answer.chosen))) if self.kind == "multi" else next(iter(answer.chosen), None)
         if self.kind == "multi":
-            return tuple(sorted(name for name in answer.scores if self.past_threshold(answer, name) >= 0))
+            needed = self.thresholds.get
+            fired = (name for name, score in answer.scores.items() if score >= needed(name, DEFAULT_THRESHOLD))
+            return tuple(sorted(fired))
         standings = self.standings(answer) if self.thresholds else answer.scores
         return max(standings, key=standings.__getitem__)
 
@@ -100,7 +123,7 @@ class Task:
 
     def confidence(self, answer: Answer, label: Label) -> float | None:
         """The victim's probability for a label, or for the weakest of several."""
-        names = (label,) if isinstance(label, str) else label
+        names = labels_in(label)
         return min(answer.scores.get(name, 0.0) for name in names) if answer.scores and names else None
 
     def is_right(self, decision: Label | None, label: Label) -> bool:
@@ -132,8 +155,13 @@ class Goal:
             fooled = self._is_fooled(answer)
             return Outcome(fooled, float(not fooled), -1.0 if fooled else 1.0)
         confidence, margin = self._of_several(answer) if task.kind == "multi" else self._of_one(answer)
-        by_scores = answer.chosen is None and task.kind != "multi" and not task.thresholds
-        return Outcome(margin < 0 if by_scores else self._is_fooled(answer), confidence, margin)
+        if answer.chosen is None and task.kind != "multi" and not task.thresholds:
+            return Outcome(margin < 0, confidence, margin)
+        fooled = self._is_fooled(answer)
+        if answer.chosen is not None and not task.thresholds:
+            # Its own boundary may lie elsewhere. The scores give the direction, and the decision gives the sign.
+            margin = -_softplus(-margin) if fooled else _softplus(margin)
+        return Outcome(fooled, confidence, margin)
 
     def _is_fooled(self, answer: Answer) -> bool:
         decision = self.task.decide(answer)

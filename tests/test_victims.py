@@ -1,8 +1,12 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 import transformers
-from helpers import ROWS, lexicon_victim, quick_attack, top_label
+from helpers import ROOT, ROWS, child_environment, lexicon_victim, quick_attack, top_label
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -11,7 +15,7 @@ from sklearn.svm import LinearSVC
 import semdom
 from semdom.victims.base import read_answers
 from semdom.victims.loading import load_victim
-from semdom.victims.presets import resolve_preset
+from semdom.victims.presets import VICTIM_PRESETS
 
 ANIMALS = ["cat", "dog", "owl"]
 ZOO = [{"text": f"a good {name} {number}", "label": name} for name in ANIMALS for number in range(4)]
@@ -30,16 +34,20 @@ def rotated(texts):
         ({"Ham": 0.9, "spam": 0.1}, {"ham": 0.9, "spam": 0.1}),
         ([{"label": "LABEL_1", "score": 0.7}, {"label": "LABEL_0", "score": 0.3}], {"1": 0.7, "0": 0.3}),
         ({"label": "spam", "score": 0.6}, {"spam": 0.6}),
-        (" Spam.", {"spam": 1.0}),
+        ({"spam": 0.2}, {"not spam": 0.8, "spam": 0.2}),
+        (0.2, {"0": 0.8, "1": 0.2}),
+        ([-np.log(3)], {"0": 0.75, "1": 0.25}),
+        ({"labels": ["b", "a"], "scores": [0.7, 0.3]}, {"a": 0.3, "b": 0.7}),
+        ([0.95, 0.9, 0.02], {"0": 0.95, "1": 0.9, "2": 0.02}),
     ],
 )
 def test_shapes_of_answers(output, answer):
-    assert read_answers([output], 1, None)[0] == pytest.approx(answer)
+    assert read_answers([output], 1, None)[0].scores == pytest.approx(answer)
 
 
 @pytest.mark.parametrize(
     ("outputs", "message"),
-    [([0.7], "1 - p"), ([[np.nan, 1]], "not all numbers"), ([], "one answer for each")],
+    [([object()], "neither labels nor scores"), ([[np.nan, 1]], "not all numbers"), ([], "one answer for each")],
 )
 def test_unusable_answers_stop_the_run(outputs, message):
     with pytest.raises(semdom.SemdomError, match=message):
@@ -107,7 +115,8 @@ def test_a_transformer_answers_the_same_however_it_is_given(tiny):
             return model(**tokenizer(text_input_list, padding=True, return_tensors="pt")).logits
 
     for source in (tiny["inference"], pipeline, (model, tokenizer), Wrapper()):
-        assert load_victim(source)(pairs) == [pytest.approx(answer, abs=1e-5) for answer in expected]
+        answers = load_victim(source)(pairs)
+        assert [answer.scores for answer in answers] == [pytest.approx(scores, abs=1e-5) for scores in expected]
 
 
 def test_a_users_module_is_left_as_it_is(tiny):
@@ -138,16 +147,39 @@ def test_recipes_that_need_scores_say_so():
         quick_attack(victim=lambda texts: list(map(top_label, lexicon_victim(texts))))
 
 
-def test_the_papers_victims_have_their_label_order():
-    assert resolve_preset("bert-snli") == (
-        "textattack/bert-base-uncased-snli",
-        ("contradiction", "entailment", "neutral"),
-    )
-    assert resolve_preset("textattack/distilbert-base-cased-snli")[1] == (
-        "entailment",
-        "neutral",
-        "contradiction",
-    )
+def test_a_preset_names_the_outputs_of_its_model(tiny, tmp_path, monkeypatch):
+    hub_id, order = VICTIM_PRESETS["distilbert-snli"]
+    shutil.copytree(tiny["inference"], tmp_path / hub_id)  # whose config has another order
+    monkeypatch.chdir(tmp_path)
+    pair = [("a good film", "it is bad")]
+    by_config = load_victim(tiny["inference"])(pair)[0].scores
+    assert tuple(by_config) != order
+    for name in ("distilbert-snli", hub_id):
+        assert load_victim(name)(pair)[0].scores == dict(zip(order, by_config.values(), strict=True))
+
+
+def test_a_python_victim_gets_bounded_batches():
+    sizes = []
+
+    def victim(texts):
+        sizes.append(len(texts))
+        return lexicon_victim(texts)
+
+    inputs = [(f"film {number}",) for number in range(600)]
+    assert len(load_victim(victim)(inputs)) == len(load_victim(victim, batch_size=500)(inputs)) == 600
+    assert sizes == [256, 256, 88, 500, 100]
+
+
+def test_a_function_victim_loads_no_heavy_library():
+    code = """
+import sys
+from semdom.data.examples import Example
+from semdom.victims.loading import load_victim
+from semdom.victims.meeting import meet
+victim = load_victim(lambda texts: [[0.2, 0.8]] * len(texts))
+meet(victim, [Example(0, ("a film",), "1")], {}), victim.identity()
+sys.exit(", ".join({"torch", "transformers", "httpx"} & sys.modules.keys()) or 0)"""
+    subprocess.run([sys.executable, "-c", code], env=child_environment(), cwd=ROOT, check=True)
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlm-roberta", "electra", "deberta-v2"])
@@ -161,4 +193,4 @@ def test_a_loaded_victim_answers_as_the_stock_model_does(tiny, tmp_path, kind):
     texts = ["a good film", "the story is long and dull"]
     for text, answer in zip(texts, load_victim(str(tmp_path))([(text,) for text in texts]), strict=True):
         expected = stock(tokenizer(text, return_tensors="pt")["input_ids"]).logits[0].softmax(dim=0)
-        assert list(answer.values()) == pytest.approx(expected.tolist(), abs=1e-5)
+        assert list(answer.scores.values()) == pytest.approx(expected.tolist(), abs=1e-5)

@@ -1,9 +1,11 @@
 """Running a model over many texts in batches of like length."""
 
 import inspect
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,17 @@ import torch
 import transformers
 from torch import Tensor
 
+from semdom.files import content_stamp
 from semdom.models.heads import skip_unread_tokens
-from semdom.models.kernels import for_inference
+from semdom.models.kernels import pack_linear_layers
 from semdom.models.loading import load_pretrained, max_tokens, revision
 
 Tokens = Mapping[str, Sequence[Sequence[int]]]
 Batch = dict[str, Tensor]
 _INPUTS = ("input_ids", "token_type_ids")
+_CHARACTERS_AT_ONCE = 250_000
+_NO_MEMORY = re.compile("can't allocate memory|not enough memory|out of memory|bad_alloc", re.IGNORECASE)
+_TRIAL_TEXT = "The story is long, but it is a good film."
 
 
 def default_device() -> torch.device:
@@ -67,6 +73,11 @@ class Meter:
     padding: int = 0
 
 
+def _is_out_of_memory(error: Exception) -> bool:
+    """Only CUDA has an exception of its own for it."""
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or bool(_NO_MEMORY.search(str(error)))
+
+
 class BatchedModel:
     """A model with its tokenizer."""
 
@@ -81,18 +92,47 @@ class BatchedModel:
         self._parameters = inspect.signature(model.forward).parameters
         on_cpu = self.device.type == "cpu"
         self.token_budget = 1024 if on_cpu else 32_768
+        self.pad_id = tokenizer.pad_token_id
+        if hasattr(model, "score") and hasattr(model, "config"):
+            # A decoder's classifier reads the last token that is not its config's padding, whatever the mask says.
+            self.pad_id = getattr(model.config.get_text_config(), "pad_token_id", None)
+            if self.pad_id is None:
+                self.token_budget = 0  # it refuses batches
+        self.can_pad = self.pad_id is not None and self.pad_id >= 0 and "attention_mask" in self._parameters
         # A CPU is as fast on small batches, and without padding a text's result is the same in any batch.
-        self.can_pad = tokenizer.pad_token_id is not None and "attention_mask" in self._parameters
-        self.slack = 0.25 if self.can_pad and not on_cpu else 0.0
+        self.slack = 0.0 if on_cpu else 0.25
         # A search that asks one text at a time leaves too few of each length, so it rounds widths up.
         self.width_step = 1
 
     @classmethod
     def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> "BatchedModel":
+        """With semdom's shortcuts if they leave this model's outputs as they are, and else as it comes."""
+        device = device or default_device()
         model, tokenizer = load_pretrained(source, kind)
-        if kind is transformers.AutoModelForSequenceClassification:
-            skip_unread_tokens(model)
-        return cls(for_inference(model, device or default_device(), exact=exact), tokenizer, source)
+        runner = cls(model.requires_grad_(False).to(device), tokenizer, source)
+        if not runner._take_shortcuts(kind is transformers.AutoModelForSequenceClassification, exact):
+            runner.model = load_pretrained(source, kind)[0].requires_grad_(False).to(device)
+        return runner
+
+    def _take_shortcuts(self, is_classifier: bool, exact: bool) -> bool:
+        """They use private parts of torch and transformers, so each model is held against its stock self."""
+        batch = collate(self.tokenize([(_TRIAL_TEXT,)]), [0], 0)
+        batch = {name: value.to(self.device) for name, value in batch.items()}
+        try:
+            with torch.no_grad():
+                stock = self.forward(batch)[0]
+                if is_classifier:
+                    skip_unread_tokens(self.model)
+                pack_linear_layers(self.model, exact=exact)
+                error = (self.forward(batch)[0] - stock).norm() / stock.norm().clamp(min=1.0)
+        except Exception:
+            return False
+        return bool(error < (1e-4 if exact else 0.1))
+
+    @property
+    def content(self) -> str | None:
+        """What tells the model that was loaded from another of its name."""
+        return self.revision or (content_stamp(Path(self.source).expanduser()) if self.source else None)
 
     def forward(self, batch: Batch) -> Any:
         """Call the model with the inputs that it takes; a user's own module may want only the token ids."""
@@ -103,7 +143,12 @@ class BatchedModel:
         return self.model(batch["input_ids"], **extras)
 
     def tokenize(self, inputs: Sequence[Sequence[str]], **options: Any) -> Any:
-        return tokenize(self.tokenizer, inputs, self.max_tokens, **options)
+        if len(inputs) < 2 or sum(len(field) for fields in inputs for field in fields) <= _CHARACTERS_AT_ONCE:
+            return tokenize(self.tokenizer, inputs, self.max_tokens, **options)
+        # A tokenizer's result holds on to all that it cut off, so only the lists of each part are kept.
+        half = len(inputs) // 2
+        first, second = (dict(self.tokenize(part, **options)) for part in (inputs[:half], inputs[half:]))
+        return {name: first[name] + second[name] for name in first}
 
     def _width(self, length: int) -> int:
         """It depends on the text alone, so that its neighbours in a batch cannot change its result."""
@@ -114,20 +159,24 @@ class BatchedModel:
         """Call `forward(batch, rows)`, which gives one answer a row; return the answers in input order."""
         lengths = [self._width(len(ids)) for ids in tokens["input_ids"]]
         answers: list[Any] = [None] * len(lengths)
-        for rows in length_batches(lengths, self.token_budget, self.slack):
+        for rows in length_batches(lengths, self.token_budget, self.slack if self.can_pad else 0.0):
             for row, answer in zip(rows, self._run_batch(tokens, rows, forward), strict=True):
                 answers[row] = answer
         return answers
 
+    def run_together(self, tokens: Tokens, forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
+        """As `run`, in one batch that is padded to its longest row."""
+        return self._run_batch(tokens, list(range(len(tokens["input_ids"]))), forward)
+
     @torch.inference_mode()
     def _run_batch(self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
         width = self._width(len(tokens["input_ids"][rows[0]]))
-        batch = collate(tokens, rows, self.tokenizer.pad_token_id or 0, width)
+        batch = collate(tokens, rows, self.pad_id or 0, width)
         mask, started = batch["attention_mask"], time.perf_counter()
         try:
             answers = list(forward({name: value.to(self.device) for name, value in batch.items()}, rows))
-        except (torch.OutOfMemoryError, MemoryError):
-            if len(rows) == 1:
+        except (RuntimeError, MemoryError) as error:
+            if len(rows) == 1 or not _is_out_of_memory(error):
                 raise
         else:
             self.meter.forward_seconds += time.perf_counter() - started

@@ -59,6 +59,12 @@ transformers.AutoConfig.register(BiLSTMConfig.model_type, BiLSTMConfig)
 transformers.AutoModelForSequenceClassification.register(BiLSTMConfig, BiLSTMClassifier)
 
 
+def load_tokenizer(folder: str, config: Any) -> Any:
+    """Any model's tokenizer. A BiLSTM's is saved under a class name that only one major version of transformers has."""
+    kind = transformers.PreTrainedTokenizerFast if isinstance(config, BiLSTMConfig) else transformers.AutoTokenizer
+    return kind.from_pretrained(folder, trust_remote_code=False)
+
+
 def word_tokenizer(texts: Iterable[str]) -> Any:
     backend = tokenizers.Tokenizer(tokenizers.models.WordLevel(unk_token="[UNK]"))
     backend.normalizer = tokenizers.normalizers.BertNormalizer()

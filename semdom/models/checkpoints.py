@@ -8,9 +8,15 @@ import torch
 import transformers
 
 from semdom.errors import SemdomError
+from semdom.models.bilstm import load_tokenizer
 
 FORMAT_VERSION = 1
 _WEIGHTS_PREFIX = "model."
+
+
+def _content(path: Path) -> str | bytes:
+    """Some tokenizers have other files too, such as BERTweet's bpe.codes and SentencePiece's binary model."""
+    return path.read_text(encoding="utf-8") if path.suffix in (".json", ".txt") else path.read_bytes()
 
 
 def describe_model(model: Any, tokenizer: Any) -> dict[str, Any]:
@@ -18,8 +24,7 @@ def describe_model(model: Any, tokenizer: Any) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         model.config.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
-        paths = [path for path in Path(folder).iterdir() if path.suffix in (".json", ".txt")]
-        files = {path.name: path.read_text(encoding="utf-8") for path in paths}
+        files = {path.name: _content(path) for path in Path(folder).iterdir() if path.is_file()}
     return {"format_version": FORMAT_VERSION, "architecture": type(model).__name__, "files": files}
 
 
@@ -39,9 +44,9 @@ def load_checkpoint(path: Path, kind: Any) -> tuple[Any, Any]:
     entry = checkpoint["semdom"]
     with tempfile.TemporaryDirectory() as folder:
         for name, content in entry["files"].items():
-            (Path(folder) / Path(name).name).write_text(content, encoding="utf-8")
+            (Path(folder) / Path(name).name).write_bytes(content.encode() if isinstance(content, str) else content)
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = load_tokenizer(folder, config)
     model_class = kind._model_mapping.get(type(config), None)
     if model_class is None or model_class.__name__ != entry["architecture"]:
         raise SemdomError(

@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from semdom.errors import SemdomError, first_line
+from semdom.files import cache_folder
 from semdom.models.batching import Batch, BatchedModel
 from semdom.models.heads import mean_pool
 
@@ -45,6 +46,8 @@ class TransformerEncoder:
 class UniversalSentenceEncoder:
     def __init__(self, handle: str) -> None:
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+        # Its default is the temporary folder, which a compute node does not share.
+        os.environ.setdefault("TFHUB_CACHE_DIR", str(cache_folder() / "tfhub"))
         try:
             import tensorflow
             import tensorflow_hub

@@ -23,7 +23,7 @@ class Entailment:
 
     def infer(self, pairs: Sequence[tuple[str, ...]]) -> list[dict[str, float]]:
         def forward(batch: Batch, rows: list[int]) -> Any:
-            return self.runner.model(**batch).logits.double().softmax(dim=-1).tolist()
+            return self.runner.model(**batch).logits.cpu().double().softmax(dim=-1).tolist()
 
         tokens = self.runner.tokenize(pairs, split_special_tokens=True)
         return [dict(zip(self.labels, row, strict=True)) for row in self.runner.run(tokens, forward)]

@@ -20,7 +20,7 @@ class Fluency:
             ids, mask = batch["input_ids"], batch["attention_mask"]
             logits = self.runner.model(input_ids=ids, attention_mask=mask, use_cache=False).logits[:, :-1]
             scores = logits.gather(2, ids[:, 1:, None])[..., 0] - logits.logsumexp(dim=-1)
-            return (scores.double() * mask[:, 1:]).sum(dim=1).tolist()
+            return (scores * mask[:, 1:]).cpu().double().sum(dim=1).tolist()
 
         start = self.runner.tokenizer.eos_token
         return self.runner.run(self.runner.tokenize([(start + text,) for text in texts]), forward)

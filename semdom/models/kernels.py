@@ -8,7 +8,7 @@ _MIN_ROWS = 8
 
 
 def cpu_has_bfloat16() -> bool:
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 class PackedLinear(nn.Module):
@@ -29,12 +29,11 @@ class PackedLinear(nn.Module):
         return outputs[:count].to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
 
-def for_inference(model: nn.Module, device: torch.device, *, exact: bool) -> nn.Module:
-    """Ready a model that semdom loaded itself. Unless `exact`, products may run in bfloat16."""
-    model.eval().requires_grad_(False).to(device)
+def pack_linear_layers(model: nn.Module, *, exact: bool) -> None:
+    """Speed up a model that semdom loaded itself. Unless `exact`, products may run in bfloat16."""
     x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    if device.type != "cpu" or not x86 or not torch.backends.mkldnn.is_available():
-        return model
+    if next(model.parameters()).device.type != "cpu" or not x86 or not torch.backends.mkldnn.is_available():
+        return
     reduced = not exact and cpu_has_bfloat16()
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
@@ -44,4 +43,3 @@ def for_inference(model: nn.Module, device: torch.device, *, exact: bool) -> nn.
                 is_output = len(weight) < 64 or len(weight) > 10_000
                 dtype = torch.bfloat16 if reduced and not is_output else torch.float32
                 setattr(parent, name, PackedLinear(weight, layer.bias, dtype))
-    return model

@@ -29,6 +29,8 @@ class Proposer:
         tokenizer = self.runner.tokenizer
         if tokenizer.mask_token_id is None:
             raise SemdomError(f"{source} is not a masked language model.")
+        if not tokenizer.is_fast:
+            raise SemdomError(f"{source} cannot propose words: its tokenizer does not tell where its tokens lie.")
         size = self.runner.model.config.vocab_size
         tokens = [token or "" for token in tokenizer.convert_ids_to_tokens(list(range(min(size, len(tokenizer)))))]
         tokens += [""] * (size - len(tokens))

@@ -60,13 +60,16 @@ def _installed() -> Any:
 
 @cache
 def load_wordnet() -> WordNetCorpusReader:
-    root = _installed()
-    if root is None and nltk.download("wordnet", quiet=True, print_error_to=io.StringIO()):
+    root, complaint = _installed(), io.StringIO()
+    if root is None and nltk.download("wordnet", quiet=True, print_error_to=complaint):
         root = _installed()
     if root is None:
+        # It may hold a remedy of its own, as when it refuses a proxy.
+        reason = " ".join(complaint.getvalue().replace("[nltk_data]", "").split())
         raise SemdomError(
             "WordNet is missing and could not be downloaded. Run `apt-get install wordnet-base` or "
             "`conda install -c conda-forge nltk_data`, or set NLTK_DATA to a folder with corpora/wordnet."
+            + (f" NLTK said: {reason}" if reason else "")
         )
     with warnings.catch_warnings(action="ignore"):
         return _EnglishWordNet(root, None)

@@ -1,14 +1,15 @@
-"""The victim protocol, and reading what a classifier returns."""
+"""The victim protocol, and its two commonest forms."""
 
-import math
-import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from semdom.data.examples import label_name
 from semdom.errors import SemdomError
 from semdom.task import Answer, Fields
+from semdom.victims.answers import parse_replies
+from semdom.victims.identity import digest
+from semdom.victims.names import output_names
+from semdom.victims.scores import Reading, Scale, settle_reading
 
 DEFAULT_BATCH_SIZE = 256
 
@@ -20,7 +21,19 @@ class Victim:
     labels: list[str] | None = None
     # Each score stands alone, so an input can have several labels or none. It may be set as late as the first answer.
     multi_label: bool = False
+    # What its raw scores are, where that is known before any query.
+    scale: Scale | None = None
+    # False where they only rank the classes, so that no threshold can apply.
+    takes_thresholds = True
     is_on_gpu = False
+
+    # What the checks at the start found; `Checks` tells what each means.
+    reading: Reading | None = None
+    singly = False
+    unpadded = False
+    by_own_call = False
+
+    _leaves_scores_unread = False
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
         raise NotImplementedError
@@ -36,12 +49,26 @@ class Victim:
         """How many characters of each field the victim reads."""
         return [len(field) for field in fields]
 
+    def own_answers(self, inputs: Sequence[Fields]) -> list[Answer] | None:
+        """What its own `predict` or pipeline says, where semdom takes a faster way unless `by_own_call` is set."""
+        return None
+
+    def padded_answers(self, inputs: Sequence[Fields]) -> list[Answer] | None:
+        """Its answers when all are padded to one length, where semdom may pad unless `unpadded` is set."""
+        return None
+
+    @contextmanager
+    def scores_unread(self) -> Iterator[None]:
+        """Give scores as they come, until there are enough to tell what they are."""
+        self._leaves_scores_unread = True
+        try:
+            yield
+        finally:
+            self._leaves_scores_unread = False
+
 
 class RawVictim(Victim):
-    """A victim whose replies are JSON-like values. Subclasses write `replies`, and leave the reading to this class.
-
-    Whether the scores are probabilities or logits is then settled once for the victim, not guessed for each call.
-    """
+    """A victim whose replies are JSON-like values. Subclasses write `replies`, and leave the reading to this class."""
 
     # The most inputs in one call of `replies`; None if it makes its own batches.
     batch_size: int | None = None
@@ -54,9 +81,16 @@ class RawVictim(Victim):
         raise NotImplementedError
 
     def __call__(self, inputs: Sequence[Fields]) -> list[Answer]:
-        size = self.batch_size or max(1, len(inputs))
-        batches = (inputs[start : start + size] for start in range(0, len(inputs), size))
-        return [answer for batch in batches for answer in read_answers(self.replies(batch), len(batch), self.labels)]
+        size = 1 if self.singly else self.batch_size or max(1, len(inputs))
+        answers: list[Answer] = []
+        for start in range(0, len(inputs), size):
+            batch = inputs[start : start + size]
+            answers += parse_replies(self.replies(batch), len(batch), self.labels)
+        if self._leaves_scores_unread or not answers:
+            return answers
+        if self.reading is None:
+            self.reading = settle_reading(answers, self.labels, scale=self.scale, multi_label=self.multi_label)
+        return list(map(self.reading.read, answers))
 
 
 class FunctionVictim(RawVictim):
@@ -66,57 +100,30 @@ class FunctionVictim(RawVictim):
 
     def __init__(self, function: Callable[[list[Any]], Any], labels: Sequence[Any] | None = None) -> None:
         self.function = function
-        self.labels = None if labels is None else [output_name(label) for label in labels]
+        self.labels = None if labels is None else output_names(list(labels))
 
     def replies(self, inputs: Sequence[Fields]) -> Any:
-        return self.function([fields[0] if len(fields) == 1 else fields for fields in inputs])
+        return self.function(as_texts(inputs))
+
+    def identity(self) -> str | None:
+        return digest(self.function)
 
 
-@lru_cache(maxsize=4096, typed=True)
-def output_name(label: Any) -> str:
-    return re.sub(r"^label_(?=\d+$)", "", label_name(label))
+def as_texts(inputs: Sequence[Fields]) -> list[Any]:
+    return [fields[0] if len(fields) == 1 else fields for fields in inputs]
 
 
-def read_answers(outputs: Any, count: int, labels: Sequence[str] | None) -> list[Answer]:
-    rows = outputs.tolist() if hasattr(outputs, "tolist") else outputs
-    if not isinstance(rows, list | tuple) or len(rows) != count:
-        got = f"{len(rows)} answers" if isinstance(rows, list | tuple) else f"a {type(rows).__name__}"
-        raise SemdomError(f"The victim must return one answer for each text; for {count} it returned {got}.")
-    return [_read_answer(row.tolist() if hasattr(row, "tolist") else row, labels) for row in rows]
+def as_pipeline_inputs(inputs: Sequence[Fields]) -> list[Any]:
+    return [fields[0] if len(fields) == 1 else {"text": fields[0], "text_pair": fields[1]} for fields in inputs]
 
 
-def _read_answer(row: Any, labels: Sequence[str] | None) -> Answer:
-    if isinstance(row, Answer):
-        return row
-    if isinstance(row, float) and labels and label_name(row) in labels:
-        row = label_name(row)
-    if isinstance(row, str | int):
-        # A prompted model may answer "Positive." one time and "positive" the next.
-        return Answer({}, (output_name(row.strip(" \r\n.!\"'*") if isinstance(row, str) else row),))
-    if isinstance(row, Mapping) and "label" in row:
-        if "score" not in row:
-            return _read_answer(row["label"], labels)
-        row = [row]
-    if isinstance(row, list | tuple) and row and isinstance(row[0], Mapping):
-        row = {entry["label"]: entry["score"] for entry in row}
-    if isinstance(row, Mapping) and row:
-        return _probabilities([output_name(label) for label in row], list(row.values()), whole=False)
-    if not isinstance(row, list | tuple) or len(row) < 2 or len(row) != len(labels or row):
-        raise SemdomError(
-            f"The victim answered {str(row)[:60]}. It must give a label, or a score for every class: "
-            "for one probability p, return [1 - p, p]."
-        )
-    return _probabilities(labels or [str(index) for index in range(len(row))], row, whole=True)
+def single_texts(inputs: Sequence[Fields], victim: str) -> list[str]:
+    if any(len(fields) != 1 for fields in inputs):
+        raise SemdomError(f"{victim} reads one text, not a pair. Name one column with --text-columns.")
+    return as_texts(inputs)
 
 
-def _probabilities(names: Sequence[str], scores: Sequence[Any], whole: bool) -> Answer:
-    """Scores that are probabilities stay as they are, even rounded to two places; others are logits."""
-    values = [float(score) for score in scores]
-    top = max(values)
-    if any(map(math.isnan, values)) or math.isinf(top):
-        raise SemdomError(f"The victim's scores are not all numbers: {values[:5]}")
-    if min(values) < 0 or top > 1 or (whole and abs(sum(values) - 1) > 0.0051 * len(values)):
-        weights = [math.exp(value - top) for value in values]
-        total = sum(weights)
-        values = [weight / total for weight in weights]
-    return Answer(dict(zip(names, values, strict=True)))
+def read_answers(replies: Any, count: int, labels: Sequence[str] | None) -> list[Answer]:
+    """One batch of replies, read on its own evidence."""
+    answers = parse_replies(replies, count, labels)
+    return list(map(settle_reading(answers, labels).read, answers))

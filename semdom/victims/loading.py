@@ -1,17 +1,19 @@
 """From whatever a user calls their classifier to a Victim."""
 
-import sys
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from semdom.errors import SemdomError
 from semdom.urls import is_url, public_url
 from semdom.user_code import is_reference, load_object
-from semdom.victims.base import DEFAULT_BATCH_SIZE, FunctionVictim, Victim
+from semdom.victims.base import FunctionVictim, RawVictim, Victim
+from semdom.victims.estimators import EstimatorVictim, SetFitVictim
+from semdom.victims.identity import is_instance
+from semdom.victims.libraries import CustomPipelineVictim, FastTextVictim, SpacyVictim, ZeroShotVictim
 
 if TYPE_CHECKING:
     import torch
+
+_OTHER_TASKS = ("text-generation", "fill-mask", "token-classification", "ner", "feature-extraction")
 
 
 def describe_victim(source: Any) -> str:
@@ -39,59 +41,49 @@ def load_victim(source: Any, device: "torch.device | None" = None, batch_size: i
     if isinstance(source, Victim):
         return source
     victim = _adapt(source)
-    if isinstance(victim, FunctionVictim):
-        victim.batch_size = batch_size or DEFAULT_BATCH_SIZE
+    victim.batch_size = batch_size or victim.batch_size
     return victim
 
 
-def _is_a(model: Any, library: str, kind: str) -> bool:
-    """Nothing is of a library's class unless someone has imported the library."""
-    return library in sys.modules and isinstance(model, getattr(sys.modules[library], kind))
-
-
-def _with_tokenizer(model: Any, tokenizer: Any) -> Victim:
-    from semdom.models.batching import BatchedModel
-    from semdom.victims.transformer import TorchVictim
-
-    return TorchVictim(BatchedModel(model, tokenizer))
-
-
-def _adapt(model: Any) -> Victim:
+def _adapt(model: Any) -> RawVictim:
     """A user's object stays on its device and keeps its own arithmetic."""
-    if isinstance(model, tuple) and len(model) == 2 and _is_a(model[0], "torch.nn", "Module"):
-        return _with_tokenizer(*model)
-    if getattr(model, "task", None) in ("text-classification", "sentiment-analysis"):
-        return _adapt_pipeline(model)
-    if hasattr(model, "predict_proba"):
-        return FunctionVictim(model.predict_proba, getattr(model, "classes_", None))
-    if hasattr(model, "decision_function") and hasattr(model, "classes_"):
-        return FunctionVictim(lambda texts: _decision_logits(model.decision_function(texts)), model.classes_)
+    task = getattr(model, "task", None)
+    if isinstance(model, tuple) and len(model) == 2 and is_instance(model[0], "torch.nn", "Module"):
+        from semdom.models.batching import BatchedModel
+        from semdom.victims.transformer import TorchVictim
+
+        return TorchVictim(BatchedModel(*model))
+    if task in ("text-classification", "sentiment-analysis"):
+        if not (type(model).__module__.startswith("transformers.") and is_instance(model.model, "torch.nn", "Module")):
+            return _adapt_function(model, CustomPipelineVictim)
+        from semdom.victims.transformer import PipelineVictim
+
+        return PipelineVictim(model)
+    if task == "zero-shot-classification":
+        return ZeroShotVictim(model)
+    if task in _OTHER_TASKS:
+        raise SemdomError(f"A {task} pipeline is no classifier. Give a text-classification or zero-shot one.")
+    if is_instance(model, "spacy.language", "Language"):
+        return SpacyVictim(model)
+    if is_instance(model, "fasttext.FastText", "_FastText"):
+        return FastTextVictim(model)
+    if is_instance(model, "setfit", "SetFitModel"):
+        return SetFitVictim(model)
+    if hasattr(model, "predict_proba") or (hasattr(model, "decision_function") and hasattr(model, "classes_")):
+        return EstimatorVictim(model)
     if hasattr(model, "predict") and not callable(model):
         return FunctionVictim(model.predict)
-    if _is_a(model, "transformers.modeling_utils", "PreTrainedModel"):
+    if is_instance(model, "transformers.modeling_utils", "PreTrainedModel") or is_instance(model, "peft", "PeftModel"):
         raise SemdomError("Give a Hugging Face model with its tokenizer, as the tuple (model, tokenizer).")
-    if callable(model):  # which a TextAttack ModelWrapper is
-        config = getattr(getattr(model, "model", None), "config", None)
-        names = getattr(config, "id2label", None)
-        return FunctionVictim(model, [names[index] for index in sorted(names)] if names else None)
+    if callable(model):
+        return _adapt_function(model)
     raise SemdomError(f"A {type(model).__name__} cannot be a victim. Give a function of a list of texts.")
 
 
-def _adapt_pipeline(pipeline: Any) -> Victim:
-    if type(pipeline).__module__.startswith("transformers."):
-        return _with_tokenizer(pipeline.model, pipeline.tokenizer)
-    # A subclass may do its own processing, so it is called as it is.
-    return FunctionVictim(
-        lambda texts: pipeline(
-            [text if isinstance(text, str) else {"text": text[0], "text_pair": text[1]} for text in texts],
-            top_k=None,
-            truncation=True,
-        )
-    )
-
-
-def _decision_logits(scores: Any) -> Any:
-    logits = np.asarray(scores, dtype=float)
-    logits = np.stack([-logits, logits], axis=1) if logits.ndim == 1 else logits
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
+def _adapt_function(function: Any, kind: type[FunctionVictim] = FunctionVictim) -> FunctionVictim:
+    """A TextAttack ModelWrapper is one, and holds a model whose config tells its labels."""
+    config = getattr(getattr(function, "model", None), "config", None)
+    names = getattr(config, "id2label", None)
+    victim = kind(function, [names[index] for index in sorted(names)] if names else None)
+    victim.multi_label = getattr(config, "problem_type", None) == "multi_label_classification"
+    return victim
