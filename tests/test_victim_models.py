@@ -137,9 +137,16 @@ def test_dropout_left_on_in_a_wrapper_is_noticed(tiny):
     assert met(lambda texts: model(**tokenizer(texts, padding=True, return_tensors="pt")).logits)[1].checks.noisy
 
 
+def zero_shot(tiny, **options):
+    model = CLASSIFIER.from_pretrained(tiny["inference"], label2id={"contradiction": 0, "entailment": 1, "neutral": 2})
+    return transformers.pipeline(
+        "zero-shot-classification", model, tokenizer=tiny["inference"], device="cpu", **options
+    )
+
+
 @pytest.mark.parametrize("options", [{}, {"candidate_labels": ["Positive", "negative"], "multi_label": True}])
 def test_a_zero_shot_pipeline(tiny, options):
-    pipeline = transformers.pipeline("zero-shot-classification", tiny["inference"], device="cpu", **options)
+    pipeline = zero_shot(tiny, **options)
     run = attack(pipeline, FILMS[5:7])
     assert run.summary["task"]["kind"] == ("multi" if options else "single")
     for row, example in zip(run.rows(), FILMS[5:7], strict=True):
@@ -150,7 +157,7 @@ def test_a_zero_shot_pipeline(tiny, options):
 
 
 def test_a_zero_shot_pipeline_needs_classes_in_words(tiny):
-    pipeline = transformers.pipeline("zero-shot-classification", tiny["inference"], device="cpu")
+    pipeline = zero_shot(tiny)
     with pytest.raises(semdom.SemdomError, match="needs every class in words"):
         attack(pipeline, relabelled((0, 1)))
     assert attack(pipeline, relabelled((0, 1))[5:7], labels="negative,positive").metrics["error"] == 0
@@ -289,7 +296,7 @@ def test_a_spacy_pipeline(factory, names, kind):
 @pytest.mark.parametrize(("loss", "kind"), [("softmax", "single"), ("ova", "multi")])
 def test_a_fasttext_model(tmp_path, loss, kind):
     fasttext = pytest.importorskip("fasttext")
-    lines = [f"__label__{row['label']} {row['text']}\n" for row in FILMS] + ["__label__negative A fine film.\n"]
+    lines = [f"__label__{row['label']} {row['text']}\n" for row in FILMS] + ["__label__negative A fine thing.\n"] * 6
     (tmp_path / "train.txt").write_text("".join(lines))
     model = fasttext.train_supervised(
         str(tmp_path / "train.txt"), epoch=200, lr=0.5, dim=10, loss=loss, thread=1, verbose=0

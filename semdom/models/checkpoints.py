@@ -14,6 +14,14 @@ FORMAT_VERSION = 1
 _WEIGHTS_PREFIX = "model."
 
 
+def save_tokenizer(tokenizer: Any, folder: str | Path) -> None:
+    tokenizer.save_pretrained(folder)
+    if tokenizer.vocab_files_names.get("merges_file") == "bpe.codes":
+        # BERTweet's and PhoBERT's read a count after each merge. transformers 5 saves none, and so loses them all.
+        merges = sorted(tokenizer.bpe_ranks, key=tokenizer.bpe_ranks.get)
+        (Path(folder) / "bpe.codes").write_text("".join(f"{' '.join(pair)} 1\n" for pair in merges), encoding="utf-8")
+
+
 def _content(path: Path) -> str | bytes:
     """Some tokenizers have other files too, such as BERTweet's bpe.codes and SentencePiece's binary model."""
     return path.read_text(encoding="utf-8") if path.suffix in (".json", ".txt") else path.read_bytes()
@@ -23,7 +31,7 @@ def describe_model(model: Any, tokenizer: Any) -> dict[str, Any]:
     """The `semdom` entry of a checkpoint."""
     with tempfile.TemporaryDirectory() as folder:
         model.config.save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
+        save_tokenizer(tokenizer, folder)
         files = {path.name: _content(path) for path in Path(folder).iterdir() if path.is_file()}
     return {"format_version": FORMAT_VERSION, "architecture": type(model).__name__, "files": files}
 

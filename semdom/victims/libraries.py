@@ -42,9 +42,9 @@ class FastTextVictim(RawVictim):
         return digest(self._outputs, None if self.model.is_quantized() else self.model.get_output_matrix())
 
     def replies(self, inputs: Sequence[Fields]) -> Any:
-        # It reads a text as one line, and leaves out labels that it finds very unlikely.
-        lines = [text.replace("\n", " ") for text in single_texts(inputs, "A fastText model")]
-        ranked = (dict(zip(*pair, strict=True)) for pair in zip(*self.model.predict(lines, k=-1), strict=True))
+        lines = [text.replace("\n", " ") + "\n" for text in single_texts(inputs, "A fastText model")]
+        # Under numpy 2, the public `predict` fails or repeats one score. Very unlikely labels may be left out.
+        ranked = ({name: score for score, name in self.model.f.predict(line, -1, 0.0, "strict")} for line in lines)
         return [[scores.get(output, 0.0) for output in self._outputs] for scores in ranked]
 
 
