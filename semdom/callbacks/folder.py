@@ -11,7 +11,7 @@ import torch
 from semdom.data.examples import fingerprint
 from semdom.errors import SemdomError
 from semdom.files import read_json, require_same_settings
-from semdom.models.checkpoints import read_checkpoint
+from semdom.models.checkpoints import read_checkpoint, save_tokenizer
 from semdom.ownership import adopt, require_replaceable, writing
 
 LAST = "last.ckpt"
@@ -48,7 +48,7 @@ class TrainingFolder:
     def write_model(self, model: Any, tokenizer: Any) -> None:
         with writing(self.export, self._purpose) as partial:
             model.save_pretrained(partial)
-            tokenizer.save_pretrained(partial)
+            save_tokenizer(tokenizer, partial)
 
     def _saved_settings(self) -> dict[str, Any] | None:
         if not self.settings_file.exists():
