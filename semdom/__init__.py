@@ -17,7 +17,7 @@ _EXPORTS = {
     "GateFailure": "semdom.api.gate",
     "TooLittleTested": "semdom.api.gate",
     "Run": "semdom.api.run",
-    "Endpoint": "semdom.victims.endpoint",
+    "Endpoint": "semdom.victims.http.endpoint",
 }
 __all__ = ["SemdomError", *_EXPORTS]
 

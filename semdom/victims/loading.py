@@ -29,7 +29,7 @@ def describe_victim(source: Any) -> str:
 def load_victim(source: Any, device: "torch.device | None" = None, batch_size: int | None = None) -> Victim:
     """Each kind of victim imports only its own libraries. `batch_size` bounds one call of a Python victim."""
     if is_url(source):
-        from semdom.victims.endpoint import Endpoint
+        from semdom.victims.http.endpoint import Endpoint
 
         return Endpoint(source)
     if isinstance(source, str) and is_reference(source):

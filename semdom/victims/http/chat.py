@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from semdom.errors import SemdomError
 from semdom.victims.http.client import Client, Refused, Unavailable
-from semdom.victims.http.loop import finish, together
+from semdom.victims.http.loop import finish
 from semdom.victims.http.replies import dig
 
 # Not the victim's variable, so that its token goes to no other server by default.
@@ -77,7 +76,7 @@ class Chat:
         if not prompts:
             return []
         common = {"temperature": 0} | ({"model": self.model} if self.model else {})
-        return finish(together(self._choice(common, prompt, max_tokens, extras) for prompt in prompts))
+        return self.client.map(lambda prompt: self._choice(common, prompt, max_tokens, extras), prompts)
 
     async def _choice(self, common: dict[str, Any], prompt: str, max_tokens: int, extras: Mapping[str, Any]) -> Any:
         def body(content: str) -> dict[str, Any]:
@@ -95,7 +94,7 @@ class Chat:
                     wanted = {}
                 else:
                     await self.client.require_any_answer(control, "Check the URL and the model's name.")
-                    return SemdomError(str(refusal))
+                    return refusal
             else:
                 self._refused_extras |= extras.keys() - wanted.keys()
                 return dig(reply, "choices", 0)

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import time
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -17,7 +18,7 @@ import tenacity
 from semdom.errors import SemdomError, VictimUnavailable, first_line
 from semdom.secrecy import DISTINCTIVE_LENGTH, TOKEN_VARIABLE, without_secrets
 from semdom.urls import HIDDEN, public_url, split_url, url_secrets
-from semdom.victims.http.loop import THREAD_NAME
+from semdom.victims.http.loop import THREAD_NAME, T, each, finish
 from semdom.victims.http.replies import reason, retry_after
 
 DEFAULT_RETRIES = 4
@@ -36,6 +37,11 @@ _log = logging.getLogger("semdom")
 
 class Refused(SemdomError):
     """The server would not take this request, and may take others."""
+
+    def __init__(self, message: str, is_invalid: bool = False) -> None:
+        super().__init__(message)
+        # It found fault with the request, where it might have crashed on it.
+        self.is_invalid = is_invalid
 
 
 class Unavailable(VictimUnavailable):
@@ -88,7 +94,7 @@ def _read_url(url: str) -> tuple[httpx.URL, str]:
 
 
 class Client:
-    """Talks to one server, and to no other. Run its coroutines with `loop.finish`.
+    """Talks to one server, and to no other.
 
     Args:
         url: Where requests go.
@@ -133,7 +139,7 @@ class Client:
 
     def __getstate__(self) -> dict[str, Any]:
         """Each process of --devices opens its own connections."""
-        state = {name: value for name, value in vars(self).items() if name not in ("_http", "_slots")}
+        state = {name: value for name, value in vars(self).items() if name != "_http"}
         return state | {"_next_start": 0.0}
 
     @cached_property
@@ -143,9 +149,9 @@ class Client:
         transport = httpx.AsyncHTTPTransport(limits=limits) if _is_this_machine(self.url.host) else None
         return httpx.AsyncClient(headers=self._headers, timeout=None, limits=limits, transport=transport)
 
-    @cached_property
-    def _slots(self) -> asyncio.Semaphore:
-        return asyncio.Semaphore(self.concurrency)
+    def map(self, work: Callable[[Any], Awaitable[T]], items: Iterable[Any]) -> list[T]:
+        """Run a coroutine that makes requests, one after another, for each item."""
+        return finish(each(work, items, self.concurrency))
 
     async def request(self, body: Any = None, *, path: str | None = None, control: Any = None) -> Any:
         """POST `body`, or GET without one, and return the JSON. Raises Refused or Unavailable.
@@ -161,8 +167,7 @@ class Client:
             reraise=True,
         )
         try:
-            async with self._slots:
-                response: httpx.Response = await retrying(self._try, url, body, control)
+            response: httpx.Response = await retrying(self._try, url, body, control)
         except _Failure as failure:
             raise self._unavailable(failure) from None
         try:
@@ -189,7 +194,7 @@ class Client:
             is_doubtful = status in _DOUBTFUL and wait is None and control not in (None, body)
             if not (is_doubtful and (await self._send(url, control)).is_success):
                 raise _Failure(self._describe(response), status, wait)
-        raise Refused(f"{self.name} refused the request ({self._describe(response)}).")
+        raise Refused(f"{self.name} refused the request ({self._describe(response)}).", status in _ABOUT_THE_REQUEST)
 
     async def _send(self, url: httpx.URL, body: Any) -> httpx.Response:
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -28,11 +28,18 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()
 
 
-async def together(works: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """The results in order. The first error ends the rest."""
+async def each(work: Callable[[Any], Awaitable[T]], items: Iterable[Any], at_once: int) -> list[T]:
+    """The results in order. An item is drawn only when its turn comes, and the first error ends the rest."""
+    waiting, results = enumerate(items), {}
+
+    async def worker() -> None:
+        for place, item in waiting:
+            results[place] = await work(item)
+
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(work) for work in works]
+            for _ in range(at_once):
+                group.create_task(worker())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
-    return [task.result() for task in tasks]
+    return [results[place] for place in range(len(results))]
