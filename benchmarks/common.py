@@ -9,12 +9,12 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-from semdom.judging.audit import add_audit
 from semdom.judging.judges import Judges
 
 import semdom
 from semdom.data.examples import load_examples
 from semdom.files import read_json
+from semdom.judging.audit import add_audit
 from semdom.report.publish import publish
 from semdom.report.tables import Table
 from semdom.report.text import percent

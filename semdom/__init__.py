@@ -16,6 +16,7 @@ _EXPORTS = {
     "replay": "semdom.api.replay",
     "GateFailure": "semdom.api.gate",
     "TooLittleTested": "semdom.api.gate",
+    "try_text": "semdom.api.trial",
     "Run": "semdom.api.run",
     "Endpoint": "semdom.victims.http.endpoint",
 }

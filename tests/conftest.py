@@ -87,6 +87,8 @@ def offline(tiny, tmp_path_factory):
     return {"checkpoint": tiny["bert"], "encoder": tiny["bert"], "neighbours": str(table), "progress": False}
 
 
-@pytest.fixture(params=[name for name in RECIPES if name != "semdom"])
+@pytest.fixture(params=list(RECIPES))
 def every_recipe(request, offline):
+    if request.param == "semdom":
+        return {"progress": False, "rule_queries": 0}
     return {"recipe": request.param, **offline}

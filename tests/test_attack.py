@@ -68,8 +68,8 @@ def test_every_success_replays_and_is_its_edits(every_recipe):
         assert [apply_edits(text, edits)] == row["adversarial"]
         assert all(text[edit.start : edit.end] == edit.old for edit in edits)
         assert top_label(lexicon_victim(row["adversarial"])[0]) == row["prediction"] != row["label"]
-    tail = AWKWARD[AWKWARD.index("[MASK]") :]
-    assert all(text.endswith(tail) and "[SEP]" in text for text in victim.texts if "😀" in text)
+    fenced = AWKWARD[AWKWARD.index("[MASK]") : AWKWARD.index("😀")]
+    assert all(fenced in text and "[SEP]" in text for text in victim.texts if "😀" in text)
 
 
 def test_a_row_does_not_depend_on_its_neighbours(every_recipe, tiny):
@@ -163,7 +163,7 @@ def test_text_past_the_limit_is_refused_before_the_victim_loads():
 
 
 def test_nothing_to_edit_is_not_called_robustness():
-    run = quick_attack(["Это хороший фильм", "很好"])
+    run = quick_attack(["12 345", "!!!"])
     assert run.summary["inconclusive"] and "nothing to edit" in run.summary["notes"][1]
 
 

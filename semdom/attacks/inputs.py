@@ -40,9 +40,9 @@ def read_limits(settings: AttackSettings, text_columns: list[str]) -> Limits:
     return Limits(fields, settings.protected_patterns(), settings.max_edits)
 
 
-def read_language(given: str | None, rows: Sequence[Example]) -> Language:
+def read_language(given: str | None, rows: Sequence[Example], default: str = ENGLISH) -> Language:
     """The language that was set, which the texts must not plainly contradict, or else the texts' own."""
-    language = load_language(normal_code(given or ENGLISH))
+    language = load_language(normal_code(given or default))
     likely = likely_language((row.fields[-1] for row in sample(rows, _LANGUAGE_ROWS, seed=0)), language.code)
     if given and likely not in (language.code, UNKNOWN):
         raise SemdomError(

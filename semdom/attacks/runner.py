@@ -14,6 +14,7 @@ from semdom.attacks.inputs import read_examples, read_language, read_limits, row
 from semdom.attacks.recipes import build_search, find_recipe, recipe_revision
 from semdom.attacks.resuming import require_same_answers, require_same_run
 from semdom.attacks.rows import RowAttack
+from semdom.attacks.rules import RuleTester
 from semdom.attacks.search import Search
 from semdom.attacks.settings import DEFAULT_BUDGET, AttackSettings
 from semdom.attacks.toolkit import Toolkit
@@ -29,10 +30,12 @@ from semdom.user_code import is_reference, referenced_file
 from semdom.victims.base import Victim
 from semdom.victims.checks import Checks, restore_victim
 from semdom.victims.loading import describe_victim, load_victim
-from semdom.victims.meeting import meet
+from semdom.victims.meeting import ask_each, meet
 
 _ROWS_IN_FLIGHT = {"cpu": 320, "cuda": 1024}
 _ERRORS_IN_A_ROW = 50
+# Rules get this many times fewer queries than the rows do.
+_ROWS_TO_RULES = 10
 _log = logging.getLogger("semdom")
 
 Watcher = Callable[[Iterator[Result], int, int], Iterator[Result]]
@@ -100,17 +103,36 @@ class Runner:
             pending = [row for row in mine if row.id not in done]
             if len(pending) < len(mine):
                 _log.warning("Reusing %d rows of %s, as the victim answers as before.", len(done), folder.path)
-            if pending:
-                search, models = self._prepare(victim, task, checks, saved)
-                attack = RowAttack(search, task, self.budget, self.limits, victim.visible_lengths, checks.noisy)
-                finished = self._attack(attack, victim, pending, known)
-                self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
+            if not pending and folder.summary_file.exists():
+                return
+            search, models = self._prepare(victim, task, checks, saved)
+            if pending:  # rows that raised are tried again, also in a finished run
+                folder.summary_file.unlink(missing_ok=True)
+            attack = RowAttack(search, task, self.budget, self.limits, victim.visible_lengths, checks.noisy)
+            finished = self._attack(attack, victim, pending, known)
+            self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
             with folder.mutex():
                 is_whole = len({row["id"] for row in folder.stored_rows()}) == len(self.rows)
-                if is_whole and (pending or not folder.summary_file.exists()):
+                if is_whole and not folder.summary_file.exists():
                     folder.merge()
                     facts: Any = {**(folder.saved_facts() or {}), **slowest_rank(folder.path)}
-                    conclude(folder, facts)
+                    conclude(folder, facts | self._rules(attack, victim))
+
+    @property
+    def _rule_budget(self) -> int:
+        given = self.settings.rule_queries
+        return self.budget * len(self.rows) // _ROWS_TO_RULES if given is None else given
+
+    def _rules(self, attack: RowAttack, victim: Victim) -> Summary:
+        if not attack.search.sources or self._rule_budget < 1:
+            return {}
+
+        def ask(inputs: Sequence[Fields]) -> list[Answer | str]:
+            return [each if isinstance(each, str) else attack.task.read(each) for each in ask_each(victim, inputs)]
+
+        tester = RuleTester(attack.search.sources, attack.task, self.limits, ask, attack.noisy)
+        rules, queries = tester.rules(self.folder.rows(), self._rule_budget)
+        return {"rules": rules, "rule_queries": queries}
 
     def _meet(self, victim: Victim) -> tuple[Task, Checks, dict[int, Answer]]:
         settings = self.settings
@@ -129,7 +151,7 @@ class Runner:
     ) -> tuple[Search, dict[str, Any]]:
         """Build the search, and only then claim the folder. Returns it with the models that are timed."""
         labelled = [row._replace(label=task.label_of(row.label)) for row in self.examples.rows]
-        tools = Toolkit(self.settings, task, self.language, labelled)
+        tools = Toolkit(self.settings, task, self.language, labelled, self.folder.path)
         search = build_search(self.recipe, tools)
         if search.needs_scores and not task.has_scores:
             raise SemdomError(
@@ -175,7 +197,6 @@ class Runner:
 
     def _store(self, rows: Iterator[Result], models: dict[str, Any]) -> None:
         clock = Clock(self.folder.path, self.shard.rank, models)
-        self.folder.summary_file.unlink(missing_ok=True)  # error rows are being tried again
         with self.folder.appender(self.shard.rank) as append:
             for row in rows:
                 append(row)

@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from semdom.attacks.case import Case, SearchFunction
 from semdom.attacks.engine import Step
+from semdom.edits.source import Source
 from semdom.text.changes import Changes
 
 
@@ -16,8 +17,8 @@ class Search:
     needs_english = False
     # The victim's batches are padded to a multiple of this, for a search that asks too few texts of each length.
     width_step = 1
-    # Whether its findings are worth trying on other rows, as rules.
-    yields_rules = False
+    # By kind, where its changes come from, if they can be tried on other rows as rules.
+    sources: Mapping[str, Source] = MappingProxyType({})
     kinds_not_tried: Mapping[str, str] = MappingProxyType({})
 
     def can_edit(self, case: Case) -> bool:

@@ -48,7 +48,10 @@ class AttackSettings:
     n: int | None = _setting("attack a seeded sample of this many rows (default: every row)", type=int)
     seed: int = _setting("fixes the sample", 0, type=int)
     text_columns: tuple[str, ...] = _setting("the text column, or two with a comma between", (), commas=True)
-    label_column: str | None = _setting("the label column, or 'none' to attack the victim's own predictions")
+    label_column: str | None = _setting(
+        "the label column; a,b,c for a 0/1 column each; NAME:one or NAME:several for how many labels a cell holds; "
+        "or 'none' to attack the victim's own predictions"
+    )
     split: str | None = _setting("the split of a Hub or named data set")
     data_dir: str | None = _setting("a folder with local copies of the named data sets")
     labels: tuple[str, ...] = _setting("the victim's outputs in order, or OUTPUT=LABEL pairs", (), commas=True)

@@ -1,6 +1,7 @@
 """What a recipe may ask for. A helper model, and PyTorch with it, is loaded only if it is asked for."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from semdom.attacks.settings import AttackSettings
@@ -9,6 +10,7 @@ from semdom.task import Task
 from semdom.text.language import ENGLISH, Language, load_language
 
 if TYPE_CHECKING:
+    from semdom.edits.wording.model import WordingModel
     from semdom.models.encoder import Encoder
     from semdom.models.proposer import Proposer
 
@@ -25,9 +27,10 @@ class Toolkit:
         task: Task | None = None,
         language: Language | None = None,
         labelled: Sequence[Example] = (),
+        folder: Path = Path(),
     ) -> None:
         self.settings, self.task, self.labelled = settings, task or Task(), labelled
-        self.language = language or load_language(ENGLISH)
+        self.language, self.folder = language or load_language(ENGLISH), folder
         self.loaded: dict[str, Any] = {}
 
     def keep(self, role: str, model: T) -> T:
@@ -44,3 +47,8 @@ class Toolkit:
         from semdom.models.encoder import load_encoder
 
         return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder))
+
+    def wording_model(self) -> "WordingModel":
+        from semdom.edits.wording.model import wording_model
+
+        return self.keep("wording", wording_model())

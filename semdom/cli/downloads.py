@@ -13,6 +13,7 @@ from semdom.attacks.settings import AttackSettings
 from semdom.attacks.toolkit import BERT, Toolkit
 from semdom.data.columns import NO_COLUMN
 from semdom.data.examples import load_examples
+from semdom.edits.wording.model import wording_model
 from semdom.errors import SemdomError
 from semdom.experiments.grid import Grid, load_grid
 from semdom.files import read_yaml
@@ -54,8 +55,8 @@ class Downloads:
             find_recipe(recipe)(Toolkit(replace(self.settings, **changes)))
 
     def judges(self) -> None:
-        if self._is_new("the audit's judges"):
-            self.recipe("semdom")
+        if self._is_new("the audit's model"):
+            wording_model()
 
     def config(self, path: Path) -> None:
         content = read_yaml(path)

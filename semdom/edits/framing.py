@@ -9,13 +9,15 @@ from semdom.edits.source import Source
 from semdom.runs.records import FRAMING
 from semdom.text.changes import Change
 from semdom.text.document import Document
-from semdom.text.language import Language
+from semdom.text.language import MARKS, Language
 from semdom.text.words import Word
 
 NATURALNESS = {"request": 0.97, "question": 0.94, "personal": 0.92, "statement": 0.9, "pair": 0.88}
 _ENDS_A_SENTENCE = regex.compile(r"(?<!\.|\. )[.?!]+[\"”’)]?\Z")
+# A fragment takes no frame.
+_FEWEST_WORDS = 3
 # A first word this common is no name, so it loses its capital after an opener.
-_COMMON = 2e-5
+_COMMON = 1e-5
 
 
 def _any_of(phrases: Sequence[str]) -> regex.Pattern[str]:
@@ -31,8 +33,7 @@ class Framing(Source):
 
     def __init__(self, language: Language, terms: ClassTerms) -> None:
         self.language, self.terms, self.frames = language, terms, language.framing
-        names = ("question_starts", "request_marks", "personal_marks", "opening_marks", "closing_marks")
-        self.marks = {name: _any_of(self.frames.get(name, [])) for name in names}
+        self.marks = {name: _any_of(self.frames.get(name, [])) for name in MARKS}
 
     def sorts(self, document: Document, field: int, first: Word) -> list[str]:
         """The sorts of text whose frames suit this one."""
@@ -41,14 +42,15 @@ class Framing(Source):
         is_personal = bool(marks["personal_marks"].search(text))
         if len(document.fields) > 1:
             return ["question" if asks else "pair"]
-        if marks["request_marks"].search(text) or (asks and is_personal):
+        is_command = marks["request_starts"].match(text, first.start)
+        if is_command or marks["request_marks"].search(text) or (asks and is_personal):
             return ["request", "question"] if marks["question_starts"].match(text, first.start) else ["request"]
         return ["question" if asks else "personal" if is_personal else "statement"]
 
     def changes(self, document: Document) -> Iterator[Change]:
         for field in document.limits.fields:
             text, words = document.fields[field], [word for word in document.words[field] if not word.opaque]
-            if len(words) < 2:
+            if len(words) < _FEWEST_WORDS:
                 continue
             for sort in self.sorts(document, field, words[0]):
                 frames = self.frames.get(sort, {})
@@ -68,13 +70,14 @@ class Framing(Source):
         if self.marks["opening_marks"].match(text, first.start):
             return None
         start = len(text[: first.start].rstrip("¿¡"))
-        word, frequency = first.text, self.language.frequency(first.text)
+        word, frequency = first.text, self.language.frequency(regex.split("[-'’]", first.text)[0])
         is_common = frequency > _COMMON * (10 if self.language.capitalises_nouns else 1)
         following = document.words[field][document.words[field].index(first) + 1].text
         is_name = not is_common or (following.istitle() and frequency < 50 * _COMMON)
         keeps_capital = is_name or word.replace("’", "'") in self.frames.get("always_capital", [])
         has_capital = word[0].isupper() and word[1:] == word[1:].lower()
-        if opener[-1] in ".!" or keeps_capital or not has_capital or not document.is_free(field, start, first.end):
+        starts_anew = opener[-1] in (".!:" if self.language.capitalises_nouns else ".!")
+        if starts_anew or keeps_capital or not has_capital or not document.is_free(field, start, first.end):
             return start, start, f"{opener} "
         return start, first.end, f"{opener} {text[start : first.start]}{word.lower()}"
 
@@ -84,7 +87,7 @@ class Framing(Source):
             return None
         if _ENDS_A_SENTENCE.search(text, max(0, len(text) - 8)) and not text.endswith(".."):
             return len(text), len(text), f" {closer}"
-        if last.end == len(text) and not last.opaque:
+        if last.end == len(text) and not last.opaque and self.language.frequency(last.text):
             mark = "?" if self.marks["question_starts"].match(text, first.start) else "."
             return len(text), len(text), f"{mark} {closer}"
         return None

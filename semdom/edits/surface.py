@@ -30,7 +30,7 @@ _MARKS = [
 ]
 # Words commoner than this carry grammar, and do not form compounds.
 _GRAMMAR_WORD = 1.2e-3
-_ATTESTED = 3e-8
+_ATTESTED, _WORD_OF_ITS_OWN = 3e-8, 3e-5
 
 
 class Surface(Source):
@@ -40,7 +40,9 @@ class Surface(Source):
     def __init__(self, language: Language) -> None:
         self.language, habits = language, language.surface
         self.particles = habits.get("particles", [])
-        self.accents = str.maketrans(habits.get("accents", {}))
+        accents = habits.get("accents", {})
+        capitals = {old.upper(): new.capitalize() for old, new in accents.items() if len(old.upper()) == 1}
+        self.accents = str.maketrans(capitals | accents)
         self.patterns = [(regex.compile(pattern, regex.I), new) for pattern, new in habits.get("rewrites", [])]
         self.same = {
             form: [each for each in group if each != form] for group in habits.get("same", []) for form in group
@@ -75,26 +77,27 @@ class Surface(Source):
     def _is_compound(self, first: str, second: str) -> bool:
         """Whether people write the two as one, and that is no common word with a meaning of its own."""
         joined = self.language.frequency(first + second)
-        is_part = second in self.particles or self._is_content(second)
-        return self._is_content(first) and is_part and _ATTESTED < joined < 3e-5
+        is_part = second in self.particles or (self._is_content(second) and joined > _ATTESTED)
+        return self._is_content(first) and is_part and 0 < joined < _WORD_OF_ITS_OWN
 
     def _words(self, document: Document, field: int, span: Span) -> Iterator[Rewrite]:
         text, words, frequency = document.fields[field], document.words_in(field, span), self.language.frequency
         for first, second in pairwise(words):
             if text[first.end : second.start] == " " and self._is_compound(first.text, second.text.lower()):
                 yield first.start, second.end, first.text + second.text.lower(), _SLIP
-                yield first.start, second.end, f"{first.text}-{second.text}", _SLIP
+                if second.text.lower() in self.particles:
+                    yield first.start, second.end, f"{first.text}-{second.text}", _SLIP
         for old, start, end, _ in words:
             lower, parts = old.lower(), old.split("-")
             if len(parts) > 1 and all(part.isalpha() and len(part) > 1 for part in parts):
                 yield start, end, " ".join(parts), _HABIT
-                if len(parts) == 2:
+                if len(parts) == 2 and frequency(parts[0] + parts[1]):
                     yield start, end, parts[0] + parts[1].lower(), _SLIP
             bare = old.replace("'", "").replace("’", "")
             if bare != old and frequency(bare) < frequency(old) / 2:
                 yield start, end, bare, _HABIT
-            if (plain := lower.translate(self.accents)) != lower:
-                yield start, end, like(plain, old), _HABIT
+            if (plain := old.translate(self.accents)) != old:
+                yield start, end, plain, _HABIT
             for particle in self.particles:
                 stem = lower.removesuffix(particle)
                 if stem != lower and frequency(stem) > 20 * frequency(lower) and self._is_compound(stem, particle):

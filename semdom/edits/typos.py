@@ -27,7 +27,6 @@ SLIPS = {
     "wrong key": (0.05, 6),
     "undouble": (0.035, 5),
 }
-_LIKE_VOWELS = {"a": "e", "e": "ai", "i": "e", "o": "u", "u": "o"}
 _A_WORD = 8
 # Anything commoner than this in running text counts as a word of its own. A rarer one is too rare to be recognised
 # through a slip, unless it is long, as compounds are.
@@ -67,11 +66,11 @@ class Typos(Source):
         keys = self.language.neighbouring_keys
         for place in range(1, len(word)):
             before, letter, after = word[:place], word[place], word[place + 1 :]
-            results = [("double", letter * 2 + after)] if letter not in (before[-1], after[:1]) else []
+            results = [("double", letter * 2 + after)] if letter.isascii() and letter != after[:1] else []
             if after:
                 results += [("undouble" if letter == after[0] else "drop", after)]
                 results += [("swap", after[0] + letter + after[1:])]
-                results += [("vowel", vowel + after) for vowel in _LIKE_VOWELS.get(letter, "")]
+                results += [("vowel", vowel + after) for vowel in self.language.confused_vowels.get(letter, "")]
                 results += [("wrong key", key + after) for key in keys.get(letter, "")]
             results += [("extra key", letter + key + after) for key in keys.get(letter, "")]
             # With no list to tell a slip from another word, only long words are safe.

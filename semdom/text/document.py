@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from semdom.text.changes import Change, edits_of
 from semdom.text.edits import apply_edits, apply_to_fields
-from semdom.text.words import Span, Word, find_sentences, find_words
+from semdom.text.words import Slot, Span, Word, find_sentences, find_words
 
 # A field of up to this many words is read as one passage.
 CONTEXT_WORDS = 60
@@ -117,3 +117,8 @@ class Document:
         """The longest part of a span that has nothing fenced in it."""
         runs = re.compile(b"\0+").finditer(self._fenced[field], span.start, min(span.end, self.visible[field]))
         return Span(*max((run.span() for run in runs), key=lambda run: run[1] - run[0], default=(0, 0)))
+
+    def slot(self, field: int, span: Span) -> Slot:
+        """A span in its passage."""
+        text, (start, end) = self.fields[field], self.passage_at(field, span.start)
+        return Slot(text[start : span.start], text[span.start : span.end], text[span.end : end])

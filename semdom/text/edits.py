@@ -1,18 +1,18 @@
 """Edits at character offsets, and the spelling that a swapped word must keep."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel
 
 from semdom.text.words import Word
 
 _VOWEL_SOUND = re.compile(
     r"hour|hono|honest|heir|(?!eu|ewe|onc?e\b|one-|uni(?![mnd])|unidi|unanim|u[bfklrstv][aeiou])[aeiou]", re.I
 )
-_PIECE = re.compile(r"\w+(?:['’]\w+)*|\W")
+_PIECE = re.compile(r"(?:\w+(?:['’]\w+)*|\S)\s*|\s+")
 
 
 class Edit(NamedTuple):
@@ -48,7 +48,7 @@ def match_case(new: str, old: str) -> str:
 
 def like(new: str, old: str) -> str:
     """`new` in capitals if `old` is, or with its first letter so. Unlike `match_case` it keeps a phrase's own."""
-    if len(old) > 1 and old.isupper():
+    if old.isupper() and sum(map(str.isalpha, old)) > 1:
         return new.upper()
     return new[:1].upper() + new[1:] if old[:1].isupper() else new
 
@@ -81,16 +81,26 @@ def swap_edits(text: str, words: Sequence[Word], index: int, new: str) -> list[E
     return [article, edit] if article else [edit]
 
 
+def _differing_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """The stretches of each list between those that they share. Stretches of one length are paired off."""
+    old_at = new_at = 0
+    for old_start, new_start, size in Indel.opcodes(old, new).as_matching_blocks():
+        if old_start - old_at == new_start - new_at:
+            yield from ((old_at + n, old_at + n + 1, new_at + n, new_at + n + 1) for n in range(old_start - old_at))
+        else:
+            yield old_at, old_start, new_at, new_start
+        old_at, new_at = old_start + size, new_start + size
+
+
 def find_edits(before: str, after: str, field: int = 0) -> list[Edit]:
-    """Edits of whole words, spaces and marks that turn one text into another exactly."""
+    """Edits of whole words, marks and spaces that turn one text into another exactly."""
     old, new = _PIECE.findall(before), _PIECE.findall(after)
-    starts = [0, *accumulate(map(len, old))]
-    edits: list[Edit] = []
-    for block in Levenshtein.opcodes(old, new):
-        if block.tag != "equal":
-            start, end = starts[block.src_start], starts[block.src_end]
-            written = "".join(new[block.dest_start : block.dest_end])
-            if edits and edits[-1].end == start:
-                start, written = edits[-1].start, edits.pop().new + written
-            edits.append(Edit(field, start, end, before[start:end], written))
+    starts, edits = [0, *accumulate(map(len, old))], []
+    for old_start, old_end, new_start, new_end in _differing_runs(old, new):
+        start, was, now = starts[old_start], "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        # Each piece carries the space after it, and either may be all that differs.
+        while was[-1:] == now[-1:] and was[-1:].isspace():
+            was, now = was[:-1], now[:-1]
+        kept = len(was.split()[0]) if was[:1].strip() and now[:1].strip() and was.split()[0] == now.split()[0] else 0
+        edits.append(Edit(field, start + kept, start + len(was), was[kept:], now[kept:]))
     return edits

@@ -1,4 +1,4 @@
-"""What the edits need to know of a language. Each has a data file in assets/languages; docs/languages.md explains it."""
+"""What the edits need to know of a language. docs/languages.md explains its data file."""
 
 import tomllib
 from collections.abc import Mapping
@@ -7,12 +7,17 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from semdom.errors import SemdomError
 from semdom.files import ASSETS
 from semdom.text.word_lists import frequencies
 
 FOLDER = ASSETS / "languages"
 ENGLISH = "en"
+_SURFACE_KEYS = {"particles", "accents", "same", "rewrites"}
+MARKS = ("question_starts", "request_starts", "request_marks", "personal_marks", "opening_marks", "closing_marks")
+SORTS = ("request", "question", "personal", "statement", "pair")
 # Each row of keys starts this far to the right of the one above.
 _STAGGER = 0.4
 
@@ -22,6 +27,7 @@ class Language:
     code: str
     name: str
     keyboard: list[str] = field(default_factory=list)
+    confused_vowels: Mapping[str, str] = field(default_factory=dict)
     capitalises_nouns: bool = False
     surface: Mapping[str, Any] = field(default_factory=dict)
     framing: Mapping[str, Any] = field(default_factory=dict)
@@ -67,6 +73,14 @@ def load_language(code: str) -> Language:
     if not path.exists() and not code.endswith(".toml"):
         return Language(code, f"the language '{code}'")
     try:
-        return Language(path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (ValueError, TypeError) as error:
+        language = Language(path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        for pattern, _ in language.surface.get("rewrites", []):
+            regex.compile(pattern, regex.I)
+    except (OSError, ValueError, TypeError, regex.error) as error:
         raise SemdomError(f"{path} is not a language file: {error}") from error
+    if unknown := [
+        *(language.surface.keys() - _SURFACE_KEYS),
+        *(language.framing.keys() - {*MARKS, *SORTS, "always_capital"}),
+    ]:
+        raise SemdomError(f"{path} is not a language file: it has the unknown key {unknown[0]!r}.")
+    return language

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import islice
 
 import regex
@@ -18,9 +19,12 @@ _UNSEEN = 1e-7
 _PLAIN_A_WORD, _PLAIN_IN_ALL = 1.0, 12.0
 # With this share of their words among a language's commonest, texts are compared with no other.
 _COMMONEST, _SURE_SHARE = 300, 0.4
+# Fewer distinct words than this, most of them in no list, may be names or jargon.
+_ENOUGH_UNKNOWN = 25
 _WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 
 
+@cache
 def frequencies(code: str, size: str = "best") -> Mapping[str, float]:
     import wordfreq
 
@@ -51,7 +55,7 @@ def likely_language(texts: Iterable[str], expected: str) -> str:
     best = max(sorted(wordfreq.available_languages("small")), key=fit)
     known = frequencies(best, "small")
     if 2 * sum(count for word, count in words.items() if word in known) < total:
-        return UNKNOWN if own and len(words) >= 50 else expected
+        return UNKNOWN if own and len(words) >= _ENOUGH_UNKNOWN else expected
     is_plain = fit(best) - fit(expected) >= max(_PLAIN_A_WORD * total, _PLAIN_IN_ALL)
     # Without a list of its own, the expected language is only told apart from English: its relatives would fit too.
     return best if is_plain and (own or best == "en") else expected

@@ -17,7 +17,7 @@ _BREADTH, _SINGLES = 0.5, 0.72
 _DECAY = 0.7
 # The best sets so far, and the best single changes, that are added together.
 _BASES, _ADDITIONS = 6, 8
-# It stalls after this many queries that came no closer by this share of the first margin.
+# It stalls after this many queries that tried no new word and came no closer by this share of the first margin.
 _PATIENCE, _PROGRESS = 24, 0.02
 
 
@@ -32,9 +32,10 @@ class HuntByScores(Hunt):
             options = [*singles, *sums] if singles else (yield from self._sums(count))
             if not options:
                 return
+            known = len(self.evidence.effects)
             yield from self.attempt(options)
             margin = min(self.case.tried[changes].margin for changes in options if changes in self.case.tried)
-            if margin < best - _PROGRESS * start or used < _SINGLES:
+            if margin < best - _PROGRESS * start or len(self.evidence.effects) > known:
                 best, best_at = min(best, margin), self.case.ledger.spent
             self.stalled = self.case.ledger.spent - best_at >= _PATIENCE
 

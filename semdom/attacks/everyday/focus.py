@@ -9,6 +9,8 @@ from semdom.text.words import Span
 _MOST_WORDS = 70
 _GROUPS = 6
 _BUDGET_SHARE = 0.2
+# A group that matters less than this share of the most telling one is let go.
+_NEGLIGIBLE = 0.1
 
 
 def focused(case: Case) -> Step[Document]:
@@ -27,8 +29,10 @@ def focused(case: Case) -> Step[Document]:
             break
         groups = [kept[len(kept) * i // count : len(kept) * (i + 1) // count] for i in range(count)]
         outcomes = yield from case.probe(list(map(without, groups)))
-        order = sorted(range(count), key=lambda i: outcomes[i].margin)
-        kept = sorted(passage for i in order[: (count + 2) // 3] for passage in groups[i])
+        drops = [case.start.margin - outcome.margin for outcome in outcomes]
+        first, *others = sorted(range(count), key=lambda i: -drops[i])[: (count + 2) // 3]
+        telling = [first, *(i for i in others if drops[i] >= _NEGLIGIBLE * drops[first])]
+        kept = sorted(passage for i in telling for passage in groups[i])
     # With no way to choose, the start and the end are where a text most often gives its verdict.
     words = sum(map(sizes.__getitem__, kept))
     while words > 2 * _MOST_WORDS and len(kept) > 2:

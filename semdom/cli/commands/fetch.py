@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("configs", nargs="*", type=Path, help="configs of train.py, or grids")
     parser.add_argument("--victim", help="with --data and the flags below: an attack, as given to semdom-attack")
     parser.add_argument("--data")
-    parser.add_argument("--audit", action="store_true", help="the audit's judges too")
+    parser.add_argument("--audit", action="store_true", help="the audit's model too")
     flags.add_settings(parser)
 
 

@@ -1,0 +1,1 @@
+"""Other words and short phrases for the same thing."""
