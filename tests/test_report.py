@@ -60,7 +60,7 @@ def test_the_first_screen_answers_in_plain_words(visit):
     page.select_option("[name=show]", "all")
     words = page.inner_text("main").replace("(--recipe)", "").replace("(--budget)", "").replace("table_recipe", "")
     assert not re.search(r"(?i)\b(victim|recipe|pp|asr|budget|failures?|queries)\b|`", words)
-    assert "semdom augment" in words and "82% → 38%" in words
+    assert "semdom augment" in words and "82% → 38%" in " ".join(words.split())
 
 
 def test_a_hugging_face_model_is_sent_to_harden(visit):
@@ -126,7 +126,7 @@ def test_examples_come_most_natural_first(visit):
     run.folder.rewrite(
         lambda row: row | {"findings": [each | {"naturalness": row["id"] / 9} for each in row["findings"]]}
     )
-    assert [re.search(r"row (\d)", card)[1] for card in cards(visit(republished(run)))] == ["2", "1", "0"]
+    assert [re.search(r"row\s(\d)", card)[1] for card in cards(visit(republished(run)))] == ["2", "1", "0"]
 
 
 def test_a_rule_opens_the_rows_that_it_broke(visit):

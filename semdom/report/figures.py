@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from semdom.metrics.statistics import rate_of
 from semdom.report.edits import whole_word_edits
-from semdom.runs.records import Finding, Rate, Result, is_attacked, is_success
+from semdom.runs.records import FRAMING, Finding, Rate, Result, is_attacked, is_success
 from semdom.task import NO_LABEL, label_text
 
 _LENGTHS = (10, 20, 40, 80, 160)
@@ -61,6 +61,8 @@ def _confusions(row: Result, finding: Finding) -> list[str]:
 
 
 def _edited_words(row: Result, finding: Finding) -> list[str]:
+    if finding["kind"] == FRAMING:  # it touches a first word only to mend its case
+        return []
     edits = whole_word_edits(row["original"], finding["edits"])
     pairs = ((edit["old"].strip().lower(), edit["new"].strip().lower()) for edit in edits)
     return [old for old, new in pairs if any(map(str.isalnum, old)) and {old, new} != {"a", "an"}]

@@ -8,10 +8,10 @@ from semdom.runs.records import FRAMING, MIXED, SURFACE, TYPOS, WORDING, KindRat
 
 _KINDS = {
     TYPOS: ("Typos", "slips of the keyboard"),
-    SURFACE: ("Surface", "case, punctuation, spacing, spelling"),
-    FRAMING: ("Framing", "a greeting, a sign-off or an aside"),
-    WORDING: ("Wording", "other words for the same thing"),
-    MIXED: ("Mixed", "edits of several kinds together"),
+    SURFACE: ("Surface", "case, spacing, spelling"),
+    FRAMING: ("Framing", "a greeting or sign-off"),
+    WORDING: ("Wording", "other words, same meaning"),
+    MIXED: ("Mixed", "several kinds together"),
     "imported": ("Imported", "edits that another tool found"),
 }
 
@@ -32,8 +32,8 @@ def kind_name(kind: str) -> str:
 
 
 def kind_lines(summary: Summary) -> list[KindLine]:
-    """The kind that breaks most rows first."""
-    by_kind = sorted(summary["metrics"]["by_kind"].items(), key=lambda entry: -entry[1]["hits"])
+    """The kind that breaks most rows first, and mixtures last."""
+    by_kind = sorted(summary["metrics"]["by_kind"].items(), key=lambda entry: (entry[0] == MIXED, -entry[1]["hits"]))
     return [KindLine(kind, *_KINDS.get(kind, (kind, "")), rates) for kind, rates in by_kind]
 
 

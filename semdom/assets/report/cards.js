@@ -69,13 +69,13 @@ function remarks({ run, row, finding }) {
   const [sound, reason] = finding?.audit || [];
   const verdict = sound ? "passed the audit" : `${sound === null ? "not judged" : "rejected"} by the audit: ${reason}`;
   return [
-    !confidence.includes(null) && confidence.map(percent).join(" → "),
+    !confidence.includes(null) && confidence.map(percent).join("\u00a0→\u00a0"),
     finding && (DATA.kinds[finding.kind] ?? finding.kind).toLowerCase(),
     finding?.audit && verdict,
     row.status === "skipped" && row.answer && `answered ${row.answer}`,
     row.reason && `${states[row.status]}: ${plainly(row.reason)}`,
     DATA.runs.length > 1 && DATA.runs[run].name,
-    `row ${row.id}`,
+    `row\u00a0${row.id}`,
   ].filter(Boolean);
 }
 
@@ -89,9 +89,8 @@ function plainly(reason) {
 
 function cardItem(card, pattern) {
   const outcome = element("span", { className: "outcome" }, card.finding?.outcome ?? card.row.labels.join(", "));
-  const text = element("div", {}, ...card.row.original.map((_, field) => fieldLine(card, field, pattern)),
-    element("div", { className: "quiet" }, outcome, ["", ...remarks(card)].join(" · ")));
-  const item = element("li", {}, text);
+  const text = element("div", {}, ...card.row.original.map((_, field) => fieldLine(card, field, pattern)));
+  const item = element("li", {}, text, element("div", { className: "quiet" }, outcome, ["", ...remarks(card)].join(" · ")));
   if (card.finding) item.append(markButton(card, item));
   return item;
 }

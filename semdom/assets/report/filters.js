@@ -122,7 +122,7 @@ for (const link of document.querySelectorAll('a[href^="#"]')) {
 }
 for (const button of document.querySelectorAll(".unfold")) {
   button.onclick = () => {
-    for (const line of button.previousElementSibling.rows) line.hidden = false;
+    button.previousElementSibling.classList.remove("folded");
     button.remove();
   };
 }
