@@ -1,0 +1,87 @@
+"""How often the gate fails a model that was only retrained, and one that edits break 10 points more often."""
+
+import argparse
+from collections.abc import Callable
+from operator import itemgetter
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.linear_model import SGDClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+
+import semdom
+from semdom.api.run import Run
+from semdom.metrics.statistics import wilson_interval
+from semdom.report.tables import Table
+from semdom.report.text import between
+
+ATTACK: dict[str, Any] = {"n": 500, "edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
+RETRAININGS, WORSE_MODELS, WANTED_RISE = 20, 10, 0.10
+# Ignoring stop words makes this model easier to break while hardly changing its accuracy.
+STOP_WORD_SHARES = (0.25, 0.5, 0.75, 1.0)
+
+
+def train(rows: pd.DataFrame, seed: int, stop_word_share: float = 0.0) -> Pipeline:
+    ignored = sorted(ENGLISH_STOP_WORDS)[: round(stop_word_share * len(ENGLISH_STOP_WORDS))]
+    classifier = SGDClassifier(loss="log_loss", alpha=2e-5, max_iter=5, tol=None, random_state=seed)
+    return make_pipeline(TfidfVectorizer(stop_words=ignored), classifier).fit(rows.text, rows.label)
+
+
+def share_with_wanted_rise(rows: pd.DataFrame, validation: Path, work: Path) -> float:
+    rates = {
+        share: semdom.attack(train(rows, 0, share), validation, work / f"validation-{share}", **ATTACK).metrics["asr"]
+        for share in (0.0, *STOP_WORD_SHARES)
+    }
+    return min(STOP_WORD_SHARES, key=lambda share: abs(rates[share] - rates[0.0] - WANTED_RISE))
+
+
+def gated(model: Pipeline, test: Path, out: Path, baseline: Run) -> tuple[Run, bool]:
+    try:
+        return semdom.attack(model, test, out, baseline=baseline, **ATTACK), False
+    except semdom.GateFailure as failure:
+        return failure.result, True
+
+
+def table_row(name: str, outcomes: list[tuple[Run, bool]], baseline: Run) -> list[str]:
+    def changes(metric: Callable[[Any], float]) -> str:
+        points = [100 * (metric(run.metrics) - metric(baseline.metrics)) for run, _ in outcomes]
+        return f"{fmean(points):+.1f} ({min(points):+.1f} to {max(points):+.1f})"
+
+    failed = sum(has_failed for _, has_failed in outcomes)
+    interval = between(wilson_interval(failed, len(outcomes)))
+    return [
+        name,
+        *(changes(itemgetter(key)) for key in ("clean_accuracy", "asr")),
+        f"{failed} of {len(outcomes)} ({interval})",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-dir", type=Path, required=True, help="has mr_{train,validation,test}.jsonl.gz")
+    parser.add_argument("--work", type=Path, required=True, help="for the runs; the same command resumes")
+    args = parser.parse_args()
+    rows, test = pd.read_json(args.data_dir / "mr_train.jsonl.gz", lines=True), args.data_dir / "mr_test.jsonl.gz"
+    share = share_with_wanted_rise(rows, args.data_dir / "mr_validation.jsonl.gz", args.work)
+    baseline = semdom.attack(train(rows, 0), test, args.work / "baseline", **ATTACK)
+    print(f"Baseline: accuracy {baseline.metrics['clean_accuracy']:.1%}, rows broken {baseline.metrics['asr']:.1%}")
+    lines = []
+    for name, models, ignored in (
+        ("Another seed", RETRAININGS, 0.0),
+        (f"Ignores {share:.0%} of stop words", WORSE_MODELS, share),
+    ):
+        seeds = range(1, models + 1)
+        outcomes = [
+            gated(train(rows, seed, ignored), test, args.work / f"{ignored}-{seed}", baseline) for seed in seeds
+        ]
+        lines.append(table_row(name, outcomes, baseline))
+    print(
+        Table("gate", "", ["New model", "Accuracy, points", "Rows broken, points", "Failed the gate"], lines).markdown()
+    )
+
+
+if __name__ == "__main__":
+    main()
