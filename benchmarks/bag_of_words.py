@@ -1,4 +1,4 @@
-"""Which remedy makes a bag-of-words model harder to break: character n-grams, `semdom augment`, or both."""
+"""Which remedy makes a bag-of-words model harder to break: character n-grams, or `semdom augment`."""
 
 import argparse
 import random
@@ -46,7 +46,6 @@ def main() -> None:
         ("Words", original, False),
         ("Words and character n-grams", original, True),
         ("Words, after augment", augmented, False),
-        ("Both", augmented, True),
     ):
         out = args.work / f"{training.name.partition('.')[0]}-{'characters' if characters else 'words'}"
         if not training.exists():

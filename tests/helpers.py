@@ -44,6 +44,7 @@ ROWS = [
     {"text": "A beautiful picture of the sea.", "label": "positive"},
     {"text": "It is awful.", "label": "positive"},
 ]
+TAGGED = [{"text": "A good film.", "label": ["cinema", "praise"]}, {"text": "So dull.", "label": ["boredom"]}]
 MANY = [f"a good film, number {number}" for number in range(701)]
 
 
@@ -54,6 +55,12 @@ def lexicon_victim(inputs):
         positive = 1 / (1 + math.exp(0.5 - sum(WEIGHTS.get(word, 0) for word in words)))
         answers.append({"negative": 1 - positive, "positive": positive})
     return answers
+
+
+def tagger(praise):
+    """A multi-label model, whose label "praise" fires on a pattern."""
+    words = {"praise": praise, "cinema": "film|movie", "boredom": "dull"}
+    return lambda texts: [{name: 0.9 if re.search(words[name], text) else 0.1 for name in words} for text in texts]
 
 
 def top_label(answer):

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from helpers import ROOT, ROWS, lexicon_victim, quick_attack, run_main, top_label
+from helpers import ROOT, ROWS, TAGGED, tagger, lexicon_victim, quick_attack, run_main, top_label
 
 import semdom
 from semdom.cli.main import main
@@ -113,6 +113,15 @@ def test_the_runs_threshold_is_remembered():
 
     run = quick_attack(GOOD + DULL, victim=victim, threshold="positive=0.9")
     assert semdom.replay(run, victim)["rate"] == 1 and semdom.replay(run, victim, threshold="positive=0.5")["rate"] == 0
+
+
+def test_rows_of_one_class_replay_on_a_model_that_gives_only_labels():
+    assert semdom.replay(quick_attack(GOOD), lambda texts: list(map(top_label, lexicon_victim(texts))))["rate"] == 1
+
+
+def test_several_labels_replay():
+    run = quick_attack(TAGGED, victim=tagger("good"), threshold=0.5)
+    assert [semdom.replay(run, tagger(praise))["rate"] for praise in ("good", "good|fine|decent")] == [1, 0]
 
 
 def test_marked_findings_are_not_replayed():

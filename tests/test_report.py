@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from helpers import ROWS, lexicon_victim, quick_attack
+from helpers import ROWS, TAGGED, tagger, lexicon_victim, quick_attack
 from playwright.sync_api import sync_playwright
 
 import semdom
@@ -186,6 +186,13 @@ def test_a_pair_is_named_and_a_long_text_is_folded_around_its_edit(visit):
     assert "Question:" in card and "Answer:" in card and "fine" in card and len(card) < 500
     page.locator("#examples .text button").first.click()
     assert len(cards(page)[0]) > 2 * len(filler)
+
+
+def test_with_several_labels_the_page_names_those_lost(visit):
+    page = visit(quick_attack(TAGGED, victim=tagger("good"), threshold=0.5))
+    (card,) = cards(page)
+    assert "lost praise" in card and "labelled cinema, praise" in card and "%" not in card
+    assert "loses praise" in page.inner_text("#confusions") and "cinema" in page.inner_text("#classes")
 
 
 def test_150_classes_fit_a_phone(visit):

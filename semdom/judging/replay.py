@@ -48,10 +48,13 @@ def replay_run(
     broken = list(filter(is_success, attacked))
     if not broken:
         return _summary([], constant=False)
+    classes = summary["task"]["classes"]
+    in_data = [name for name in classes if name in summary["task"]["labels"].values()]
     task, checks, _ = meet(
         victim,
         [Example(row["id"], tuple(row["original"]), _stored_label(row)) for row in attacked],
-        {name: name for name in summary["task"]["classes"] if name in summary["task"]["labels"].values()},
+        # A victim that gives only labels needs a second class to be known.
+        {name: name for name in (in_data if len(in_data) > 1 else classes)},
         labels=labels or summary["settings"].get("labels", ()),
         threshold=threshold or summary["settings"].get("threshold", ()),
         target=summary["task"]["target"],

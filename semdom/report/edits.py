@@ -8,7 +8,7 @@ from semdom.runs.records import StoredEdit
 from semdom.runs.segments import segments
 from semdom.task import label_text
 
-_CONTEXT = 50
+_CONTEXT = 70
 # Anything longer is a clause in a script without spaces.
 _LONGEST_WORD = 24
 _WORD_BEFORE = re.compile(rf"(?<![\w'’])[\w'’]{{1,{_LONGEST_WORD}}}\Z")
@@ -41,15 +41,28 @@ def _word_span(text: str, edit: StoredEdit) -> tuple[int, int]:
     return before.start() if before and joins_before else start, after.end() if after and joins_after else end
 
 
-def pieces(original: Sequence[str], edits: Sequence[StoredEdit]) -> Iterator[tuple[str, str | None]]:
-    """One line for all the fields: (untouched text, None) and (old, new), with long untouched stretches cut."""
+def pieces(
+    original: Sequence[str], edits: Sequence[StoredEdit], columns: Sequence[str] = ()
+) -> Iterator[tuple[str, str | None]]:
+    """All the fields as (untouched text, None) and (old, new). A pair's `columns` put each on a line with its name."""
     row = {"original": original, "edits": whole_word_edits(original, edits)}
     for field in range(len(original)):
-        if field:
+        if len(columns) > 1:
+            yield "\n" * bool(field) + f"{columns[field].capitalize()}: ", None
+        elif field:
             yield " | ", None
-        for old, new in segments(row, field):
-            is_long = new is None and len(old) > 3 * _CONTEXT
-            yield f"{old[:_CONTEXT]} ... {old[-_CONTEXT:]}" if is_long else old, new
+        cut = list(segments(row, field))
+        for place, (old, new) in enumerate(cut):
+            keep_head, keep_tail = place > 0 or len(cut) == 1, place < len(cut) - 1
+            yield _shortened(old, keep_head, keep_tail) if new is None else old, new
+
+
+def _shortened(text: str, keep_head: bool, keep_tail: bool) -> str:
+    if len(text) < 2.5 * _CONTEXT:
+        return text
+    head = f"{text[:_CONTEXT].rpartition(' ')[0] or text[:_CONTEXT]} " if keep_head else ""
+    tail = f" {text[-_CONTEXT:].partition(' ')[2] or text[-_CONTEXT:]}" if keep_tail else ""
+    return f"{head}...{tail}"
 
 
 def edit_text(old: str, new: str) -> str:

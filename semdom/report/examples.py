@@ -68,7 +68,12 @@ class Browser:
 
     def data(self) -> dict[str, Any]:
         runs = [
-            {"name": run.name, "columns": run.summary["columns"], "rows": list(map(_row, run.rows))}
+            {
+                "name": run.name,
+                "columns": run.summary["columns"],
+                "several": run.summary["task"]["kind"] == "multi",
+                "rows": list(map(_row, run.rows)),
+            }
             for run in self.runs
         ]
         return {

@@ -45,7 +45,8 @@ def title(summary: Summary) -> str:
         return "None of the edits tried fooled this model."
     target = summary["task"]["target"]
     effect = f"make this model answer '{target}'" if target else "fool this model"
-    rows = "the rows" if metrics["unlabelled"] == metrics["rows"] else "the rows that it gets right"
+    right = "where it gets a label right" if summary["task"]["kind"] == "multi" else "that it gets right"
+    rows = "the rows" if metrics["unlabelled"] == metrics["rows"] else f"the rows {right}"
     return f"Small edits {effect} on {share(metrics['asr'])} of {rows}."
 
 

@@ -63,13 +63,15 @@ function fieldLine(card, field, pattern) {
 
 function remarks({ run, row, finding }) {
   const percent = (value) => (value > 0.995 ? ">99%" : value < 0.005 ? "<1%" : `${Math.round(100 * value)}%`);
-  // A model that gives only labels has no confidence to show.
+  // A model that gives only labels has no confidence to show, and one number cannot speak for several labels.
+  const { several } = DATA.runs[run];
   const confidence = [row.confidence, ...(finding ? [finding.confidence] : [])];
   const states = { failed: "held", skipped: "not attacked", error: "error" };
   const [sound, reason] = finding?.audit || [];
   const verdict = sound ? "passed the audit" : `${sound === null ? "not judged" : "rejected"} by the audit: ${reason}`;
   return [
-    !confidence.includes(null) && confidence.map(percent).join("\u00a0→\u00a0"),
+    several && finding && `labelled ${row.labels.join(", ")}`,
+    !several && !confidence.includes(null) && confidence.map(percent).join("\u00a0→\u00a0"),
     finding && (DATA.kinds[finding.kind] ?? finding.kind).toLowerCase(),
     finding?.audit && verdict,
     row.status === "skipped" && row.answer && `answered ${row.answer}`,
@@ -82,13 +84,16 @@ function remarks({ run, row, finding }) {
 function plainly(reason) {
   const words = {
     "the budget was spent": "the search used all its tries",
+    "the search stalled": "further edits brought it no closer",
     "no candidates were left": "there were no more edits to try",
   };
   return words[reason] ?? reason.replace(/^the victim/, "the model");
 }
 
 function cardItem(card, pattern) {
-  const outcome = element("span", { className: "outcome" }, card.finding?.outcome ?? card.row.labels.join(", "));
+  // Long class names break at their underscores.
+  const parts = (card.finding?.outcome ?? card.row.labels.join(", ")).split(/(?<=_)/);
+  const outcome = element("span", { className: "outcome" }, ...parts.flatMap((part) => [part, element("wbr", {})]));
   const text = element("div", {}, ...card.row.original.map((_, field) => fieldLine(card, field, pattern)));
   const item = element("li", {}, text, element("div", { className: "quiet" }, outcome, ["", ...remarks(card)].join(" · ")));
   if (card.finding) item.append(markButton(card, item));
