@@ -203,3 +203,9 @@ def test_the_margin_has_the_sign_of_the_victims_own_decision():
     goal = Goal(Task(classes=["a", "b"]), "a", answers[0])
     margins = [goal.judge(answer).margin for answer in answers]
     assert margins == sorted(margins, reverse=True) and margins[2] > 0 > margins[3]
+
+
+def test_rows_outside_the_sample_show_that_logits_are_for_several_labels():
+    victim = each(lambda text: {name: np.log(p / (1 - p)) for name, p in tagger(text).items()})
+    run = attack(victim, TAGGED, n=1)
+    assert len(next(iter(run.rows()))["label"]) == 1 and run.summary["task"]["kind"] == "multi"

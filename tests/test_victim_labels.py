@@ -1,6 +1,7 @@
 """Matching a victim's outputs with the data's labels."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from toy import FILMS, attack, each, positive, relabelled
@@ -15,10 +16,6 @@ SO_SO = [{"text": f"A plain {thing}.", "label": "neutral"} for thing in ("film",
 
 def three_way(text):
     return {0.1: [0.8, 0.1, 0.1], 0.4: [0.1, 0.8, 0.1], 0.9: [0.1, 0.1, 0.8]}[positive(text)]
-
-
-def named_three_way(text):
-    return dict(zip(("negative", "neutral", "positive"), three_way(text), strict=True))
 
 
 class Named:
@@ -80,7 +77,10 @@ def test_a_spelling_first_met_during_the_attack_is_its_class():
 @pytest.mark.parametrize("reply", [lambda name: name, lambda name: {"label": name, "score": 0.8}])
 def test_one_class_under_another_name_is_not_skipped(reply):
     victim = each(lambda text: reply("positive" if positive(text) > 0.5 else "negative"))
-    assert attack_as_told(victim, relabelled(("negative", "pos"))).metrics["attacked"] == 12
+    rows = relabelled(("negative", "pos"))
+    assert attack_as_told(victim, rows).metrics["attacked"] == 12
+    with pytest.raises(semdom.SemdomError, match="positive=pos"):  # though it has not shown every class
+        attack(victim, rows + SO_SO)
 
 
 def test_outputs_that_differ_only_in_case_are_not_merged():
@@ -105,3 +105,27 @@ def test_a_weak_victim_of_many_classes_is_not_taken_for_one_in_another_order():
 def test_a_pair_task_is_inference_only_by_all_its_classes(classes, kind):
     victim = load_victim(each(lambda pair: dict(zip(classes, (0.2, 0.7, 0.1), strict=True))))
     assert meet(victim, [Example(0, ("one", "two"), "neutral")], {}).task.kind == kind
+
+
+def test_a_mapping_is_shown_only_if_the_rows_support_it():
+    names = [f"class {first}{second}" for first in "abcdefghij" for second in "abcdefghij"]
+    rows = [Example(number, (name,), name) for number, name in enumerate(names)]
+
+    def stop(order):
+        victim = load_victim(each(lambda text: [9.0 * (name == text) for name in order]))
+        with pytest.raises(semdom.SemdomError) as error:
+            meet(victim, rows, {})
+        return str(error.value)
+
+    assert f"--labels '{','.join(names)}'" in stop(names)
+    assert "name the outputs with --labels" in stop(names[::-1])
+
+
+def test_a_wrapper_may_answer_in_other_names_than_its_models():
+    class Wrapper:
+        model = SimpleNamespace(config=SimpleNamespace(id2label={0: "LABEL_0", 1: "LABEL_1"}))
+
+        def __call__(self, texts):
+            return [{"negative": 1 - positive(text), "positive": positive(text)} for text in texts]
+
+    assert attack(Wrapper()).metrics["asr"] == 0.5

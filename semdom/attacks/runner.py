@@ -137,6 +137,7 @@ class Runner:
     def _meet(self, victim: Victim) -> tuple[Task, Checks, dict[int, Answer]]:
         settings = self.settings
         options: dict[str, Any] = {"labels": settings.labels, "threshold": settings.threshold}
+        options["all_rows"] = self.examples.rows
         return meet(victim, self.rows, self.examples.spellings, target=settings.target, **options)
 
     def _resume(self, victim: Victim, saved: Summary) -> tuple[Task, Checks, dict[int, Answer]]:

@@ -93,7 +93,7 @@ class BatchedModel:
         on_cpu = self.device.type == "cpu"
         self.token_budget = 1024 if on_cpu else 32_768
         self.pad_id = tokenizer.pad_token_id
-        if hasattr(model, "score") and hasattr(model, "config"):
+        if hasattr(model, "score") and isinstance(getattr(model, "config", None), transformers.PretrainedConfig):
             # A decoder's classifier reads the last token that is not its config's padding, whatever the mask says.
             self.pad_id = getattr(model.config.get_text_config(), "pad_token_id", None)
             if self.pad_id is None:

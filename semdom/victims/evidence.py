@@ -34,6 +34,9 @@ class Evidence:
     def mostly(self, label: str, assignment: Assignment) -> bool:
         return self._sizes[label] >= _FEWEST_OF_A_CLASS and self._share(label, assignment) >= _MOSTLY
 
+    def usual_output(self, label: str) -> str | None:
+        return next((output for output in self.outputs if self.mostly(label, {label: output})), None)
+
     def likely(self, labels: Sequence[str], outputs: Sequence[str]) -> dict[str, str]:
         """The assignment under which the victim is most often right; none if there are too few outputs."""
         from scipy.optimize import linear_sum_assignment
@@ -42,6 +45,10 @@ class Evidence:
             return {}
         counts = np.array([[self._counts[label, output] for output in outputs] for label in labels])
         return {labels[row]: outputs[column] for row, column in zip(*linear_sum_assignment(-counts), strict=True)}
+
+    def places(self, assignment: Assignment) -> bool:
+        """Whether rows speak for every pair of it. One may follow from the others."""
+        return sum(not self._counts[label, output or ""] for label, output in assignment.items()) <= 1
 
     def prefers(self, likely: Assignment, present: Assignment) -> bool:
         """Whether `present` is plainly wrong: on the whole, or for a class that it would lose to "already wrong"."""

@@ -10,6 +10,7 @@ from semdom.task import NO_LABEL
 from semdom.victims.evidence import Evidence
 from semdom.victims.names import find_name, is_quiet, output_name
 
+_LISTED = 20
 _NUMBER = re.compile(r"-?\d+")
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 # A few words that could name a class, where nothing but the victim's answers says what the classes are.
@@ -83,9 +84,13 @@ def match_labels(
     return LabelMap(renames, data, sorted({*known, *filter(None, data.values())} - {NO_LABEL}))
 
 
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
+
+
 def _read_given(given: Sequence[str], outputs: Outputs) -> tuple[dict[str, str], list[str]]:
     """--labels as new names for outputs, and as the names of the data's numbered classes."""
-    listed = ", ".join(outputs.names[:20])
+    listed = _listed(outputs.names)
     if any("=" in entry for entry in given):
         renames = {}
         for old, _, new in (entry.partition("=") for entry in given):
@@ -187,7 +192,13 @@ class _Matching(NamedTuple):
 
     def _likely(self) -> dict[str, str]:
         labels = list(self.data) if len(self.data) == len(self.outputs.names) else list(self.present)
-        return self.evidence.likely(labels, self.outputs.names)
+        if len(labels) == len(self.outputs.names) and are_numbers(self.outputs.names):
+            # Most libraries sort their classes, and a few rows cannot place every one of many.
+            in_order = dict(zip(sorted(labels), self.outputs.names, strict=True))
+            if not are_numbers(labels) and self.evidence.bears_out(in_order):
+                return in_order
+        likely = self.evidence.likely(labels, self.outputs.names)
+        return likely if self.evidence.places(likely) else {}
 
     def _hint(self, likely: dict[str, str]) -> str:
         label_of = {output: label for label, output in likely.items()}
@@ -206,16 +217,19 @@ class _Matching(NamedTuple):
 
     def refuse_unknown(self, missing: list[str], nothing_matches: bool) -> None:
         """A label that the victim has not shown may be one that it has, unless its rows all get another name."""
-        likely, taken = self._likely(), set(self.present.values())
-        renamed = [label for label in missing if likely.get(label) not in taken and self.evidence.mostly(label, likely)]
+        found = {label: output for label, output in self.present.items() if output}
+        free = set(self.outputs.names) - set(found.values())
+        usual = {label: self.evidence.usual_output(label) or "" for label in missing}
+        renamed = {label: output for label, output in usual.items() if output in free}
         if not (self.outputs.complete or nothing_matches or renamed):
             return
-        hint = "Mend the label, or name the outputs with --labels."
+        likely = self._likely() or found | renamed
+        hint = "Mend the label, or name the outputs with --labels: all of them in order, or as OUTPUT=LABEL pairs."
         if self.evidence.rows and likely.keys() >= {*(renamed or missing)}:
             hint = self._hint(likely)
-        shown = ", ".join(self.names[:20] or [repr(answer[:60]) for answer in self.evidence.outputs[:3]])
+        shown = _listed(self.names or [repr(answer[:60]) for answer in self.evidence.outputs[:3]])
         raise SemdomError(
-            f"The data has the label {(renamed or missing)[0]!r}, but the victim's outputs are {shown}. {hint}"
+            f"The data has the label {min(renamed or missing)!r}, but the victim's outputs are {shown}. {hint}"
         )
 
     def refuse_another_order(self) -> None:
@@ -225,7 +239,8 @@ class _Matching(NamedTuple):
         likely = self.evidence.likely(list(present), self.outputs.names)
         if likely and self.evidence.prefers(likely, present):
             keep = self.names if self.outputs.complete else [f"{name}={name}" for name in self.names]
+            hint = self._hint(likely) if self.evidence.places(likely) else "Name the outputs in order with --labels."
             raise SemdomError(
                 f"Matched by position, the victim is only {self.evidence.accuracy(present):.0%} right, so the orders "
-                f"probably differ. {self._hint(likely)} To keep this order, pass --labels '{','.join(keep)}'."
+                f"probably differ. {hint} To keep this order, pass --labels '{','.join(keep)}'."
             )

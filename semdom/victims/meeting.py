@@ -49,8 +49,9 @@ def meet(
     labels: Sequence[str] = (),
     threshold: Sequence[str] = (),
     target: str | None = None,
+    all_rows: Sequence[Example] = (),
 ) -> Meeting:
-    """`rows` are those to be attacked. `spellings` has every label of the data, also of rows outside the sample."""
+    """`rows` are those to be attacked. `spellings` and `all_rows` tell of the data outside that sample too."""
     thresholds = split_thresholds(threshold)
     needed = dict.fromkeys(label for row in rows for label in labels_in(row.label))
     data_labels = list(dict.fromkeys([*spellings, *needed]))
@@ -60,7 +61,7 @@ def meet(
     examination = Examination(victim)
     probed = _first_answers(victim, rows, examination)
     first, strangers = [answer for _, answer in probed], list(examination.alone.values())
-    several = any(isinstance(row.label, tuple) and len(row.label) != 1 for row in rows)
+    several = any(isinstance(row.label, tuple) and len(row.label) != 1 for row in all_rows or rows)
     reading = settle_reading(
         first,
         victim.labels,
@@ -144,7 +145,8 @@ def _outputs(victim: Victim, reading: Reading, answers: Sequence[Answer], listed
         others = sorted({name for answer in answers for name in answer.scores} - {against, own})
         made_up = against if against == f"not {own}" else None
         return Outputs([against, own, *others], ordered=True, complete=True, made_up=made_up)
-    if victim.labels:
+    named = {name for answer in answers for name in answer.scores or answer.chosen or ()}
+    if victim.labels and not (named.isdisjoint(victim.labels) and reading.scale != "labels"):
         return Outputs(victim.labels, ordered=True, complete=True, multi_label=reading.multi_label)
     free_text = reading.scale == "labels"
     scored = [answer.scores for answer in answers if answer.scores]
