@@ -1,131 +1,54 @@
-"""Rows, models and output shared by the benchmarks. Each script resumes from its --work folder."""
+"""Flags, row files and tables that the benchmarks share."""
 
 import argparse
+import gzip
 import json
-import random
-import shlex
-import subprocess
-import sys
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from semdom.judging.judges import Judges
-
-import semdom
-from semdom.data.examples import load_examples
-from semdom.files import read_json
-from semdom.judging.audit import add_audit
-from semdom.report.publish import publish
+from semdom.files import replacing
+from semdom.metrics.statistics import wilson_interval
 from semdom.report.tables import Table
 from semdom.report.text import percent
-from semdom.runs.folder import RunFolder
-from semdom.runs.imports import import_rows
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
 DISTILBERT = "distilbert/distilbert-base-uncased"
-VICTIMS = {
-    "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-    "snli": "cross-encoder/nli-MiniLM2-L6-H768",
-}
-HELD_OUT = 300
+Row = dict[str, Any]
 
 
-def arguments(description, *parts):
-    parser = argparse.ArgumentParser(description=description)
-    if parts:
-        parser.add_argument("part", choices=parts)
-    parser.add_argument("--data-dir", required=True, help="the data files that docs/benchmarks.md lists")
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--grid", type=Path, help="the small grid's --out folder, for its trained models")
-    parser.add_argument("--peer", help="the command that runs a TextAttack recipe")
-    args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    args.neighbours = str(Path(args.data_dir) / "counterfitted_neighbours_top8.jsonl.gz")
-    return args
+def folder_flags(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data-dir", required=True, help="the data files that docs/sources.md lists")
+    parser.add_argument("--work", type=Path, required=True, help="keeps rows, models and runs, so that a rerun resumes")
+    parser.add_argument("--peer", help="the command that runs TextAttack, as peer_setup.sh prints it")
+    return parser
 
 
-def held_out_rows(args, task, count=HELD_OUT):
-    """A file of the first rows of a seeded shuffle of the dev set. Tuning used only rows after the 300th."""
-    rows, columns, _ = load_examples(task, split="dev", data_dir=args.data_dir)
-    random.Random(1).shuffle(rows)
-    return write_rows(args.work / f"{task}-{count}.jsonl", rows[:count], columns)
+def arguments(description: str | None, *parts: str) -> argparse.Namespace:
+    parser = folder_flags(description)
+    parser.add_argument("part", choices=parts)
+    return parser.parse_args()
 
 
-def write_rows(path, rows, columns):
-    records = (dict(zip(columns, row.fields, strict=True)) | {"label": row.label} for row in rows)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+def read_rows(path: Path) -> list[Row]:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def public_rows(data_dir: str | Path, name: str) -> list[Row]:
+    return read_rows(Path(data_dir) / f"{name}.jsonl.gz")
+
+
+def write_rows(path: Path, rows: Iterable[Row]) -> Path:
+    with replacing(path) as partial:
+        partial.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
     return path
 
 
-def remembered(model):
-    """For untimed runs that ask much the same."""
-    answers = {}
-
-    def ask(items):
-        new = {str(item): item for item in items if str(item) not in answers}
-        answers.update(zip(new, model(list(new.values())) if new else [], strict=True))
-        return [answers[str(item)] for item in items]
-
-    return ask
+def proportion(hits: int, total: int) -> str:
+    """With its 95% interval."""
+    return percent(hits / total if total else None, wilson_interval(hits, total))
 
 
-@lru_cache(maxsize=1)
-def _judges(classes):
-    judges = Judges(classes)
-    judges.label, judges.meaning, judges.fluency = map(remembered, (judges.label, judges.meaning, judges.fluency))
-    return judges
-
-
-def attack(args, task, name, count=HELD_OUT, victim=None, **settings):
-    rows, out = held_out_rows(args, task, count), args.work / f"{task}-{count}-{name}"
-    return semdom.attack(victim or VICTIMS[task], rows, out, progress=False, **settings)
-
-
-def peer(args, task, recipe):
-    """TextAttack's run on the held-out rows, as a run folder."""
-    raw, out = args.work / f"peer-{task}-{recipe}", args.work / f"{task}-textattack-{recipe}"
-    if not (raw / "summary.json").exists():
-        flags = [
-            "--recipe",
-            recipe,
-            "--victim",
-            VICTIMS[task],
-            "--data",
-            held_out_rows(args, task),
-            "--out",
-            raw,
-        ]
-        subprocess.run([*shlex.split(args.peer), *flags], check=True)
-    if not (out / "summary.json").exists():
-        rows = map(json.loads, (raw / "results.jsonl").read_text().splitlines())
-        publish(RunFolder(out), import_rows(rows, out, recipe, (), read_json(raw / "summary.json")["seconds"]))
-    return semdom.Run(out)
-
-
-def train(folder, *flags):
-    command = [sys.executable, "-m", "semdom.cli.train", *flags, f"--trainer.default_root_dir={folder}"]
-    subprocess.run(command, check=True)
-    return folder
-
-
-def audited(run):
-    if "audit" not in run.summary:
-        add_audit(run.folder, _judges(tuple(run.summary["classes"])))
-    return semdom.Run(run.path)
-
-
-def rate(run, name="asr"):
-    return percent(run.metrics[name], run.metrics[f"{name}_interval"])
-
-
-def seconds_a_row(run):
-    return run.summary["seconds"] / run.metrics["attacked"]
-
-
-def report(name, header, rows):
-    """Put a table in its place in the docs."""
-    text = Table(name, name, header, rows).markdown()
-    page = DOCS / ("speed.md" if name.startswith("speed") else "benchmarks.md")
-    before, mark, rest = page.read_text().partition(f"<!-- {name} -->\n")
-    page.write_text(before + mark + text + rest[rest.index("<!-- end -->") :])
-    print(text)
+def report(name: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    print(f"**{name}**\n\n{Table(name, name, header, rows).markdown()}", flush=True)

@@ -1,75 +1,58 @@
 """The paper's recipe with a trained and an untrained proposer, and the baselines beside TextAttack's."""
 
-from common import DISTILBERT, arguments, attack, peer, rate, report, seconds_a_row, train
+from argparse import Namespace
+from pathlib import Path
 
-from semdom.report.comparison import paired_test, shared_rows
+from common import DISTILBERT, arguments, proportion, report
+from tasks import GREEDY_ROWS, WORD_SWAP_PEERS, Workspace, train
+
+from semdom.api.run import Run
+from semdom.report.comparison import paired_test
 from semdom.report.text import number, percent
 
 
-def paper(args):
+def _workspace(args: Namespace, rows: int) -> Workspace:
+    return Workspace(Path(args.data_dir), args.work, args.peer, "greedy", rows)
+
+
+def _asr(run: Run) -> str:
+    return proportion(run.metrics["success"], run.metrics["attacked"])
+
+
+def _costs(run: Run) -> list[str]:
+    metrics, seconds = run.metrics, run.summary["seconds"]
+    assert seconds
+    tokens, padding, forward = (
+        sum(model[name] for model in run.summary["profile"].values())
+        for name in ("tokens", "padding", "forward_seconds")
+    )
+    effort = [number(metrics["mean_queries"]), percent(metrics["pp"]), number(seconds / metrics["attacked"], 2)]
+    return [*effort, percent(forward / seconds), percent(padding / tokens)]
+
+
+def paper(args: Namespace) -> None:
     sizes = ["--data.max_sentences=20480", "--data.max_triples=10240", "--data.held_out=256"]
     flags = [f"--model.backbone={DISTILBERT}", "--data.corpus=imdb", f"--data.data_dir={args.data_dir}", *sizes]
-    trained, rows = train(args.work / "proposer", *flags) / "last.ckpt", []
+    checkpoint, lines = train(args.work / "proposer", *flags) / "last.ckpt", []
     for task, count in (("sst2", 200), ("snli", 100)):
-        proposers = {"untrained": DISTILBERT, "trained": trained}
-        runs = {
-            name: attack(args, task, f"paper-{name}", count, recipe="paper", checkpoint=path)
-            for name, path in proposers.items()
-        }
-        for name, run in runs.items():
-            profile, metrics = run.summary["profile"].values(), run.metrics
-            forward = sum(model["forward_seconds"] for model in profile) / run.summary["seconds"]
-            padding = sum(model["padding"] for model in profile) / sum(model["tokens"] for model in profile)
-            gain = paired_test(runs["untrained"].folder, run.folder).text if name == "trained" else "–"
-            costs = [number(metrics["mean_queries"]), percent(metrics["pp"]), number(seconds_a_row(run), 2)]
-            rows.append([task, name, metrics["attacked"], rate(run), gain, *costs, percent(forward), percent(padding)])
-    header = [
-        "Data",
-        "Proposer",
-        "Attacked",
-        "ASR",
-        "Gain",
-        "Queries",
-        "PP",
-        "Seconds a row",
-        "In forward passes",
-        "Padding",
-    ]
-    report("paper", header, rows)
+        space = _workspace(args, count)
+        untrained = space.attack(task, "paper-untrained", recipe="paper", checkpoint=DISTILBERT)
+        trained = space.attack(task, "paper-trained", recipe="paper", checkpoint=checkpoint)
+        gain = paired_test(untrained.folder, trained.folder).text
+        for name, run, change in (("untrained", untrained, "–"), ("trained", trained, gain)):
+            lines.append([task, name, run.metrics["attacked"], _asr(run), change, *_costs(run)])
+    costs = ["Queries", "PP", "Seconds a row", "In forward passes", "Padding"]
+    report("The paper's recipe", ["Data", "Proposer", "Attacked", "ASR", "Gain", *costs], lines)
 
 
-def baselines(args):
-    rows = []
-    for recipe in ("pwws", "textfooler", "bae", "bert-attack"):
-        theirs = peer(args, "sst2", recipe)
-        ours = attack(args, "sst2", recipe, 200, recipe=recipe, neighbours=args.neighbours)
-        same = [row for row, _ in shared_rows(theirs.folder, ours.folder)]
-        their_asr = sum(row["status"] == "success" for row in same) / len(same)
-        queries = f"{ours.metrics['mean_queries']:.1f} / {sum(row['queries'] for row in same) / len(same):.1f}"
-        fast, slow = seconds_a_row(ours), seconds_a_row(theirs)
-        speed = f"{fast:.2f} / {slow:.2f} ({slow / fast:.1f}×)"
-        rows.append(
-            [
-                recipe,
-                rate(ours),
-                percent(their_asr),
-                paired_test(theirs.folder, ours.folder).text,
-                queries,
-                speed,
-            ]
-        )
-    report(
-        "baselines",
-        [
-            "Recipe",
-            "ASR",
-            "TextAttack's",
-            "Difference",
-            "Queries: ours / theirs",
-            "Seconds a row: ours / theirs",
-        ],
-        rows,
-    )
+def baselines(args: Namespace) -> None:
+    space, lines = _workspace(args, GREEDY_ROWS), []
+    for recipe in WORD_SWAP_PEERS:
+        theirs = space.peer("sst2", recipe, f"textattack-{recipe}")
+        ours = space.attack("sst2", recipe, recipe=recipe, neighbours=space.neighbours)
+        queries = " / ".join(number(run.metrics["mean_queries"]) for run in (ours, theirs))
+        lines.append([recipe, _asr(ours), _asr(theirs), paired_test(theirs.folder, ours.folder).text, queries])
+    report("The baselines", ["Recipe", "ASR", "TextAttack's", "Difference", "Queries: ours / theirs"], lines)
 
 
 if __name__ == "__main__":

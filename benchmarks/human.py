@@ -1,67 +1,56 @@
 """Our quality metrics and the audit against people's ratings."""
 
 import random
-from pathlib import Path
+from argparse import Namespace
+from collections.abc import Sequence
 
 import numpy as np
-from common import arguments, report
+from common import Row, arguments, proportion, public_rows, report
+from reading import AGREEMENT, agreement
 from scipy import stats
-from semdom.judging.judges import Judges
+from tasks import imported
 
+import semdom
 from semdom.attacks.settings import DEFAULT_ENCODER
 from semdom.data.presets import INFERENCE, SENTIMENT
-from semdom.data.tables import read_table
 from semdom.judging.quality import QualityScorer
-from semdom.metrics.statistics import wilson_interval
-from semdom.report.text import percent
+
+# On AEON's scale of 1 to 5.
+GOOD_RATING = 4
+CAD_ROWS = 100
 
 
-def read(args, name):
-    columns = read_table(Path(args.data_dir) / f"human_{name}.jsonl.gz").columns
-    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-
-
-def spearman(first, second):
+def spearman(first: Sequence[float], second: Sequence[float]) -> str:
     """With Fisher's 95% interval."""
     rho = stats.spearmanr(first, second).statistic
     low, high = np.tanh(np.arctanh(rho) + np.array([-1, 1]) * 1.96 * np.sqrt(1.06 / (len(first) - 3)))
     return f"{rho:.2f} ({low:.2f} to {high:.2f})"
 
 
-def quality(args):
+def aeon(args: Namespace, dataset: str) -> list[Row]:
+    return [row for row in public_rows(args.data_dir, "human_aeon") if row["dataset"] == dataset]
+
+
+def quality(args: Namespace) -> None:
     scorer, lines = QualityScorer(DEFAULT_ENCODER), []
     for dataset in ("mr", "snli"):
-        rows = [row for row in read(args, "aeon") if row["dataset"] == dataset]
+        rows = aeon(args, dataset)
         scores = scorer.scores([(row["original"], row["adversarial"]) for row in rows])
-        for ours, recorded, rated in (
+        for name, recorded, rated in (
             ("sem", "semeval", "consistency"),
             ("syn_aeon", "syneval", "fluency"),
             ("syn_perplexity", "syneval", "fluency"),
         ):
-            values, theirs, people = (
-                [score[ours] for score in scores],
-                *([row[key] for row in rows] for key in (recorded, rated)),
-            )
-            lines.append(
-                [
-                    dataset,
-                    len(rows),
-                    ours,
-                    spearman(values, theirs),
-                    spearman(values, people),
-                    spearman(theirs, people),
-                ]
-            )
-    report(
-        "human-quality",
-        ["Data", "Rows", "Score", "Ours with AEON's", "Ours with people's", "AEON's with people's"],
-        lines,
-    )
+            ours = [score[name] for score in scores]
+            theirs, people = ([row[key] for row in rows] for key in (recorded, rated))
+            correlations = spearman(ours, theirs), spearman(ours, people), spearman(theirs, people)
+            lines.append([dataset, len(rows), name, *correlations])
+    header = ["Data", "Rows", "Score", "Ours with AEON's", "Ours with people's", "AEON's with people's"]
+    report("Quality scores against people", header, lines)
 
 
-def as_success(row):
+def as_success(row: Row) -> Row:
     """A row of any of the files as an attack's success under the label that the original had."""
-    label = row.get("original_label", row["label"])
     if "premise" in row:
         edited = [row["premise"], row["hypothesis"]]
         original = [row["original_premise"] or edited[0], row["original_hypothesis"] or edited[1]]
@@ -69,44 +58,51 @@ def as_success(row):
         original, edited = row["original_pair"], row["adversarial_pair"]
     else:
         original, edited = [row["original"] or row["text"]], [row.get("adversarial") or row["text"]]
-    return {"original": original, "adversarial": edited, "label": label}
+    label = row.get("original_label", row["label"])
+    return {"status": "success", "label": label, "original": original, "adversarial": edited, "queries": 1}
 
 
-def audit(args):
-    lines, aeon = [], read(args, "aeon")
-    files = {
-        SENTIMENT: ("mr", "advglue_sst2_dev", "cad_imdb", 15),
-        INFERENCE: ("snli", "advglue_mnli_dev", "cad_snli", 50),
-    }
-    for classes, (dataset, kept, changed, count) in files.items():
-        judges, rng = Judges(classes), random.Random(0)
-        attacks = [row for row in aeon if row["dataset"] == dataset]
-        groups = {
-            (f"AEON, {dataset}", "kept"): [row for row in attacks if row["human_label"] == row["label"]],
-            (f"AEON, {dataset}", "changed"): [row for row in attacks if row["human_label"] != row["label"]],
-            (kept, "kept"): rng.sample(read(args, kept), 50),
-            (changed, "changed"): rng.sample(read(args, changed), count),
-        }
-        for key, rows in groups.items():
-            verdicts = judges.verdicts([as_success(row) for row in rows])
-            passed = [
-                sum(verdict[check] for verdict in verdicts)
-                for check in ("label_kept", "meaning_kept", "natural", "sound")
+def verdicts(args: Namespace, name: str, rows: Sequence[Row]) -> list[bool | None]:
+    successes = [as_success(row) | {"id": number} for number, row in enumerate(rows)]
+    classes = INFERENCE if len(successes[0]["original"]) == 2 else SENTIMENT
+    run = semdom.audit(imported(successes, args.work / "human" / name, name, classes), progress=False)
+    return [row["audit"]["sound"] for row in run.rows()]
+
+
+def audit(args: Namespace) -> None:
+    judged = {}
+    for dataset in ("mr", "snli"):
+        rows = aeon(args, dataset)
+        judged[dataset] = list(zip(rows, verdicts(args, f"aeon_{dataset}", rows), strict=True))
+    judged["both"] = judged["mr"] + judged["snli"]
+    lines = []
+    for meaning, least in (("label kept, and rated well", GOOD_RATING), ("label kept", 0)):
+        for dataset, pairs in judged.items():
+            both = [
+                (row["human_label"] == row["label"] and min(row["consistency"], row["fluency"]) >= least, sound)
+                for row, sound in pairs
             ]
-            lines.append(
-                [
-                    *key,
-                    len(rows),
-                    *(percent(hits / len(rows), wilson_interval(hits, len(rows))) for hits in passed),
-                ]
-            )
-    report(
-        "human-audit",
-        ["Examples", "People: label", "Rows", "Label kept", "Meaning kept", "Natural", "Sound"],
-        lines,
-    )
+            lines.append([meaning, dataset, *agreement(both)])
+    report("The audit against AEON's raters", ["Real means", "Data", *AGREEMENT], lines)
+
+
+def _is_edited(row: Row) -> bool:
+    """Some rows of AdvGLUE were written anew, or do not give their original."""
+    success = as_success(row)
+    return success["original"] != success["adversarial"]
+
+
+def labels(args: Namespace) -> None:
+    """The audit on files in which people kept every label, or changed every one."""
+    lines = []
+    for name in ("advglue_sst2_dev", "advglue_mnli_dev", "cad_imdb", "cad_snli"):
+        rows, is_kept = list(filter(_is_edited, public_rows(args.data_dir, f"human_{name}"))), "advglue" in name
+        found = verdicts(args, name, rows if is_kept else random.Random(0).sample(rows, CAD_ROWS))
+        shares = (proportion(found.count(verdict), len(found)) for verdict in (True, False, None))
+        lines.append([name, "kept" if is_kept else "changed", len(found), *shares])
+    report("The audit against people's labels", ["Data", "Label", "Rows", "Passed", "Rejected", "Not judged"], lines)
 
 
 if __name__ == "__main__":
-    args = arguments(__doc__, "quality", "audit")
+    args = arguments(__doc__, "quality", "audit", "labels")
     globals()[args.part](args)
