@@ -10,6 +10,8 @@ __version__ = "0.2.0"
 # Imported on first use, so that `import semdom` and `--help` do not wait for PyTorch.
 _EXPORTS = {
     "attack": "semdom.api.attack",
+    "augment": "semdom.api.augment",
+    "harden": "semdom.api.harden",
     "audit": "semdom.api.audit",
     "compare": "semdom.api.compare",
     "quality": "semdom.api.quality",

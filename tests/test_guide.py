@@ -4,12 +4,12 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from helpers import REVIEWS, ROOT, run_main
 
 import semdom
-from semdom.attacks.recipes import RECIPES
 from semdom.cli import attack, main, train
 
 PROGRAMS = {"semdom-attack": attack.main, "semdom-train": train.main, "semdom": main.main}
@@ -19,17 +19,8 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_every_command_of_the_guide(default_recipe, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(RECIPES, "semdom", default_recipe)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    lines = REVIEWS.read_text().splitlines(keepends=True)
-    (tmp_path / "train.csv").write_text("".join(lines[:1] + lines[1:13] * 12))
-    (tmp_path / "test.csv").write_text("".join(lines[:1] + lines[9:17]))
-    for code in blocks("docs/guide.md", "python"):
-        (tmp_path / code.split()[1]).write_text(code.replace("8765", str(port)))
+@contextmanager
+def serving(port):
     with subprocess.Popen([sys.executable, "serve.py"], stderr=subprocess.DEVNULL) as server:
         try:
             for _ in range(600):
@@ -37,14 +28,34 @@ def test_every_command_of_the_guide(default_recipe, tmp_path, monkeypatch):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            for line in "".join(blocks("docs/guide.md", "sh")).replace("8765", str(port)).splitlines():
-                program, *arguments = shlex.split(line)
-                assert run_main(PROGRAMS[program], *arguments) == 0, line
+            yield
         finally:
             server.terminate()
-    local, http = semdom.Run("runs/local"), semdom.Run("runs/http")
-    assert local.successes() and list(local.rows()) == list(http.rows())
-    assert semdom.Run("runs/labels").successes() and semdom.Run("runs/hardened").metrics["rows"] == 8
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_every_command_of_the_guide(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    header, *lines = REVIEWS.read_text().splitlines(keepends=True)
+    (tmp_path / "train.csv").write_text("".join([header, *lines[:20], *lines[26:]]))
+    (tmp_path / "test.csv").write_text("".join([header, *lines[20:26]]))
+    page = (ROOT / "docs/guide.md").read_text().replace("8765", str(port))
+    with ExitStack() as running:
+        for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+            if language == "python":
+                (tmp_path / code.split()[1]).write_text(code)
+                if code.startswith("# serve.py"):
+                    running.enter_context(serving(port))
+                continue
+            for line in code.splitlines():
+                program, *arguments = shlex.split(line)
+                assert run_main(PROGRAMS[program], *arguments) == 0, line
+    first, mended, served = (semdom.Run(f"runs/{name}") for name in ("first", "mended", "served"))
+    assert first.successes() and semdom.Run("runs/hardened/after").metrics["rows"] == 6
+    assert [row["adversarial"] for row in mended.rows()] == [row["adversarial"] for row in served.rows()]
+    assert all((tmp_path / name).stat().st_size for name in ("comparison.html", "replay.csv", "semdom.xml"))
 
 
 def test_the_recipe_in_the_docs(tmp_path, offline):

@@ -29,6 +29,16 @@ def launched_processes() -> int:
     return int(os.environ.get("WORLD_SIZE" if TorchElasticEnvironment.detect() else "SLURM_STEP_NUM_TASKS", 1))
 
 
+def launched_layout() -> tuple[int, int]:
+    """The copies on each node, and the number of nodes."""
+    count = launched_processes()
+    if TorchElasticEnvironment.detect():
+        per_node = int(os.environ["LOCAL_WORLD_SIZE"])
+    else:
+        per_node = count // int(os.environ.get("SLURM_STEP_NUM_NODES", 1))
+    return per_node, count // per_node
+
+
 def cluster_plugins(nodes: int) -> list[LightningEnvironment]:
     """Empty where Lightning's own choice of environment is right."""
     by_slurm = "SLURM_NTASKS" in os.environ and not TorchElasticEnvironment.detect()

@@ -3,7 +3,6 @@
 import logging
 import warnings
 from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +14,16 @@ from pytorch_lightning.strategies import DDPStrategy
 
 from semdom.api.cluster import cluster_plugins
 from semdom.callbacks.folder import TrainingFolder
-from semdom.callbacks.probes import CycleProbe, EpochProbe
+from semdom.callbacks.probes import Probe
 from semdom.callbacks.progress import StageProgressBar
 from semdom.callbacks.saving import Saver, WholeFileIO
-from semdom.datamodules.classifier import ClassifierData
-from semdom.datamodules.proposer import ProposerData
+from semdom.datamodules.base import PlannedData
+from semdom.datamodules.settings import SAVE_EVERY
 from semdom.errors import SemdomError
 from semdom.files import exclusive
-from semdom.lightning_modules.classifier import ClassifierModule
-from semdom.lightning_modules.proposer import ProposerModule
+from semdom.lightning_modules.base import PlannedModule
 from semdom.models.kernels import cpu_has_bfloat16
 
-TASKS: dict[str, Any] = {
-    "proposer": (ProposerModule, ProposerData, CycleProbe),
-    "classifier": (ClassifierModule, ClassifierData, EpochProbe),
-}
 _PLANNED = {"max_epochs": 1, "accumulate_grad_batches": 1, "use_distributed_sampler": False}
 TRAINER_DEFAULTS = {**_PLANNED, "gradient_clip_val": 1.0, "log_every_n_steps": 1, "enable_model_summary": False}
 # A rerun may find its data elsewhere, so the content is compared in place of the path.
@@ -60,21 +54,26 @@ def _listed(value: Any) -> list[Any]:
 
 
 class Training:
-    """`model` and `data` are the task's settings, and `trainer` the arguments of Lightning's Trainer."""
+    """`options` are the arguments of Lightning's Trainer. A rerun must have the same `record`, which names the task."""
 
     def __init__(
-        self, task: str, model: dict[str, Any], data: dict[str, Any], trainer: dict[str, Any], save_every: int = 200
+        self,
+        module: PlannedModule,
+        data: PlannedData,
+        probe: Probe,
+        options: dict[str, Any],
+        record: dict[str, Any],
+        save_every: int = SAVE_EVERY,
     ) -> None:
         for noise in _NOISE:
             warnings.filterwarnings("ignore", noise)
         logging.getLogger("pytorch_lightning.utilities.rank_zero").addFilter(_is_no_advert)
         if save_every < 1:
             raise SemdomError("--save_every must be positive.")
-        module_class, data_class, probe_class = TASKS[task]
-        self.task, self.module, self.data = task, module_class(**model), data_class(**data)
-        self.path = Path(trainer.get("default_root_dir") or f"runs/{task}").expanduser()
+        self.module, self.data, self.record = module, data, record
+        self.path = Path(options.get("default_root_dir") or f"runs/{record['task']}").expanduser()
         self.saver = Saver(save_every)
-        self.trainer = self._new_trainer(TRAINER_DEFAULTS | trainer, probe_class())
+        self.trainer = self._new_trainer(TRAINER_DEFAULTS | options, probe)
 
     def _new_trainer(self, options: dict[str, Any], probe: pl.Callback) -> pl.Trainer:
         for name, value in _PLANNED.items():
@@ -99,9 +98,9 @@ class Training:
 
     def _record(self) -> dict[str, Any]:
         groups = {"model": self.module.settings, "data": self.data.settings}
-        flags = {f"{group}.{key}": value for group in groups for key, value in asdict(groups[group]).items()}
+        flags = {f"{group}.{key}": value for group in groups for key, value in vars(groups[group]).items()}
         kept = {flag: value for flag, value in flags.items() if flag not in _LOCATIONS}
-        return kept | {"task": self.task, "data": self.data.fingerprint} | self.module.origin()
+        return kept | self.record | {"data": self.data.fingerprint} | self.module.origin()
 
     def run(self) -> TrainingFolder:
         trainer = self.trainer

@@ -4,7 +4,17 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
 from semdom.api.training import TRAINER_DEFAULTS, Training
+from semdom.callbacks.probes import CycleProbe, EpochProbe
 from semdom.cli.training_flags import add_task_flags, parser_options
+from semdom.datamodules.classifier import ClassifierData
+from semdom.datamodules.proposer import ProposerData
+from semdom.lightning_modules.classifier import ClassifierModule
+from semdom.lightning_modules.proposer import ProposerModule
+
+_TASKS = {
+    "proposer": (ProposerModule, ProposerData, CycleProbe),
+    "classifier": (ClassifierModule, ClassifierData, EpochProbe),
+}
 
 
 class TrainingCLI(LightningCLI):
@@ -28,7 +38,9 @@ class TrainingCLI(LightningCLI):
         config = self.parser.instantiate_classes(self.config)
         groups = (dict(vars(config[group])) for group in ("model", "data", "trainer"))
         model, data, trainer = ({key: group[key] for key in group if not key.startswith("__")} for group in groups)
-        self.training = Training(self.task, model, data, trainer, config.save_every)
+        module_class, data_class, probe_class = _TASKS[self.task]
+        parts = module_class(**model), data_class(**data), probe_class()
+        self.training = Training(*parts, trainer, {"task": self.task}, config.save_every)
 
 
 def train(task: str) -> None:

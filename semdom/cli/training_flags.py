@@ -7,7 +7,7 @@ from typing import Any
 
 import jsonargparse
 
-from semdom.datamodules.settings import ClassifierDataSettings, ProposerDataSettings
+from semdom.datamodules.settings import SAVE_EVERY, ClassifierDataSettings, ProposerDataSettings
 from semdom.errors import SemdomError
 from semdom.files import read_yaml
 from semdom.lightning_modules.settings import ClassifierSettings, ProposerSettings
@@ -28,7 +28,7 @@ def parser_options() -> dict[str, Any]:
 
 def add_task_flags(parser: Any, task: str) -> None:
     parser.add_argument("--task", choices=list(SETTINGS), default="proposer", help="What to train.")
-    parser.add_argument("--save_every", type=int, default=200, help="Steps between checkpoints.")
+    parser.add_argument("--save_every", type=int, default=SAVE_EVERY, help="Steps between checkpoints.")
     for group, settings in zip(("model", "data"), SETTINGS[task], strict=True):
         parser.add_class_arguments(settings, group, instantiate=False, sub_configs=True)
 

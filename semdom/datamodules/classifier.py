@@ -14,11 +14,7 @@ from semdom.datamodules.plan import group_by_length
 from semdom.datamodules.settings import ClassifierDataSettings
 from semdom.errors import SemdomError
 from semdom.models.batching import collate, tokenize
-from semdom.task import Fields, Label
-
-
-def names_in(label: Label | None) -> tuple[str, ...]:
-    return (label,) if isinstance(label, str) else label or ()
+from semdom.task import Fields, Label, labels_in
 
 
 def labelled(rows: Sequence[Example]) -> list[Example]:
@@ -28,7 +24,7 @@ def labelled(rows: Sequence[Example]) -> list[Example]:
 
 
 def _classes(rows: Sequence[Example]) -> list[str]:
-    return sorted({name for row in rows for name in names_in(row.label)}, key=lambda name: (len(name), name))
+    return sorted({name for row in rows for name in labels_in(row.label)}, key=lambda name: (len(name), name))
 
 
 def _extra_rows(source: str, classes: Sequence[str], is_ordered: bool) -> list[Example]:
@@ -64,16 +60,16 @@ class ClassifierData(PlannedData):
             data_dir=settings.data_dir,
         )
         rows = labelled(self.examples.rows)
-        self.held_rows = self.hold_out(rows)
-        held = {row.id for row in self.held_rows}
-        self.rows = sample([row for row in rows if row.id not in held], settings.max_rows, settings.seed)
-        in_order = PRESETS[settings.train].labels if settings.train in PRESETS else ()
+        kept, self.held_rows = self.split(rows)
+        self.rows = sample(kept, settings.max_rows, settings.seed)
+        preset = PRESETS.get(settings.train) if isinstance(settings.train, str) else None
+        in_order = preset.labels if preset else ()
         for source in settings.extra or ():
             self.rows += _extra_rows(source, in_order or _classes(rows), is_ordered=bool(in_order))
         self.labels = list(in_order) or _classes(self.rows + self.held_rows)
         self.is_multi_label = any(isinstance(row.label, tuple) for row in self.rows + self.held_rows)
         if len(self.labels) < 2:
-            raise SemdomError(f"{settings.train} needs a label column with at least two different labels.")
+            raise SemdomError("The training data needs a label column with at least two different labels.")
         if len({len(row.fields) for row in self.rows}) > 1:
             raise SemdomError("--data.train and --data.extra mix single texts with pairs.")
         self.fingerprint = fingerprint(self.rows)
@@ -87,15 +83,18 @@ class ClassifierData(PlannedData):
         ]
         self.require_shareable(self.steps, world_size)
 
-    def hold_out(self, rows: list[Example]) -> list[Example]:
-        return sample(rows, min(self.settings.held_out, len(rows) // 10), self.settings.seed)
+    def split(self, rows: list[Example]) -> tuple[list[Example], list[Example]]:
+        """The rows to train on, and those held out."""
+        held = sample(rows, min(self.settings.held_out, len(rows) // 10), self.settings.seed)
+        ids = {row.id for row in held}
+        return [row for row in rows if row.id not in ids], held
 
     def encode(self, inputs: Sequence[Fields]) -> dict[str, torch.Tensor]:
         tokens = tokenize(self.tokenizer, inputs, min(self.settings.max_length, self.module.max_tokens))
         return collate(tokens, range(len(inputs)), self.module.pad_id)
 
     def labelled_batch(self, rows: Sequence[Example], mine: slice = slice(None)) -> dict[str, Any]:
-        labels = self.module.targets([names_in(row.label) for row in rows[mine]])
+        labels = self.module.targets([labels_in(row.label) for row in rows[mine]])
         return {"inputs": self.encode([row.fields for row in rows[mine]]), "labels": labels, "total": len(rows)}
 
     def batch(self, number: int, mine: slice) -> dict[str, Any]:

@@ -1,10 +1,18 @@
-"""The --data.* flags. This module imports nothing heavy, so that --help is instant."""
+"""The settings of training data. This module imports nothing heavy, so that --help is instant."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from semdom.errors import SemdomError
 
+SAVE_EVERY = 200
+COPIES = 4
+# The settings of an attack that harden and augment take too, and those that only harden's report needs.
+EDITING = (
+    *("text_columns", "label_column", "split", "data_dir", "seed"),
+    *("edits", "language", "edit_columns", "protect", "protect_pattern"),
+)
+REPORTING = ("labels", "threshold", "budget")
 Schedule = Literal["alternating", "joint", "mlm", "sem"]
 
 
@@ -85,3 +93,23 @@ class ClassifierDataSettings:
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch_size, self.max_length) < 1 or self.held_out < 0:
             raise SemdomError("The epochs, the batch size and the length must be positive.")
+
+
+def _option(help: str, default: Any, kind: type = int) -> Any:
+    return field(default=default, metadata={"help": help, "type": kind})
+
+
+@dataclass
+class HardeningOptions:
+    epochs: int = _option("passes over the data, each with fresh edits", 4)
+    learning_rate: float | None = _option("AdamW's peak rate (default: by the model's width)", None, float)
+    batch_size: int = _option("rows in one step, over all devices together", 32)
+    max_length: int = _option("longer inputs are cut to this many tokens in training", 512)
+    max_rows: int | None = _option("train on a sample of this many rows", None)
+    held_out: int = _option("rows in the report; at most a tenth of --data", ClassifierDataSettings.held_out)
+    devices: int = _option("train on this many GPUs or processes", 1)
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not value > 0:
+                raise SemdomError(f"--{name.replace('_', '-')} must be positive.")

@@ -57,12 +57,14 @@ class PlannedModule(pl.LightningModule):
         """Scale this device's sum so that DDP's average of gradients is that of the mean over all devices."""
         return loss_sum * self.trainer.world_size / total
 
-    def configure_optimizers(self) -> Any:
-        settings, total = self.settings, len(self.data.steps)
-        groups: list[dict[str, Any]] = [
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        return [
             {"params": [weight for weight in self.parameters() if weight.ndim > 1]},
             {"params": [weight for weight in self.parameters() if weight.ndim <= 1], "weight_decay": 0.0},
         ]
+
+    def configure_optimizers(self) -> Any:
+        settings, total, groups = self.settings, len(self.data.steps), self.parameter_groups()
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
         optimizer = torch.optim.AdamW(groups, self.peak_rate, weight_decay=settings.weight_decay, fused=fused)
         warmup = max(1, round(settings.warmup_share * total))

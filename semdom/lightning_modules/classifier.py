@@ -35,7 +35,7 @@ class ClassifierModule(PlannedModule):
 
     @property
     def is_multi_label(self) -> bool:
-        return bool(self.model.config.problem_type == MULTI_LABEL)
+        return bool(self.model.config.problem_type == MULTI_LABEL and self.model.config.num_labels > 1)
 
     @property
     def peak_rate(self) -> float:
@@ -51,9 +51,12 @@ class ClassifierModule(PlannedModule):
     def load(self, data: Any) -> None:
         torch.manual_seed(data.settings.seed)
         self.model, self.tokenizer = self.open_backbone(data)
+        if hasattr(self.model, "get_base_model"):
+            raise SemdomError(
+                f"{self.settings.backbone} is a prompt-tuning adapter, which cannot be trained here."
+            )
+        self.model.requires_grad_(True)  # an adapter is merged frozen
         config = self.model.config
-        if data.is_multi_label:
-            config.problem_type = MULTI_LABEL
         if getattr(config, "pad_token_id", None) is None:
             # A decoder reads its last token that is not padding, and has to be told which that is.
             pad_id = self.tokenizer.pad_token_id
@@ -61,6 +64,8 @@ class ClassifierModule(PlannedModule):
         self.pad_id = config.pad_token_id or 0
         self.max_tokens = max_tokens(self.model, self.tokenizer)
         self.label_index = self.match_outputs(data)
+        if data.is_multi_label:
+            config.problem_type = MULTI_LABEL
 
     def open_backbone(self, data: Any) -> tuple[Any, Any]:
         source, names = self.settings.backbone, dict(enumerate(data.labels))
@@ -88,10 +93,18 @@ class ClassifierModule(PlannedModule):
             return torch.tensor([[float(n in row) for n in range(self.model.config.num_labels)] for row in numbers])
         return torch.tensor([row[0] for row in numbers])
 
-    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
+    def run_model(self, model: Any, inputs: dict[str, Tensor], **options: Any) -> Any:
         # oneDNN has no bfloat16 LSTM backward pass on most CPUs, and the model is too small to gain.
         with torch.autocast(self.device.type, enabled=False) if self.is_bilstm else nullcontext():
-            return self.model(**inputs).logits.float()
+            return model(**inputs, **options)
+
+    def logits_of(self, output: Any) -> Tensor:
+        """A lone logit is that of the second of two classes."""
+        logits = output.logits.float()
+        return functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits
+
+    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
+        return self.logits_of(self.run_model(self.model, inputs))
 
     def losses(self, logits: Tensor, targets: Tensor) -> Tensor:
         """One for each row."""

@@ -1,0 +1,21 @@
+"""Write a training file enlarged with edited copies of its rows, for a model of any kind."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from semdom.cli.editing_flags import add_shared_settings
+from semdom.cli.flags import read_settings
+from semdom.datamodules.settings import COPIES, EDITING
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", required=True, help="the training rows: a file, a Hub data set or a named one")
+    parser.add_argument("--out", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
+    parser.add_argument("--copies", type=int, default=COPIES, help="edited copies of a row (default: %(default)s)")
+    add_shared_settings(parser, EDITING)
+
+
+def run(args: Namespace) -> None:
+    from semdom.api.augment import augment
+
+    print(f"Wrote {augment(args.data, args.out, copies=args.copies, **read_settings(args)):,} rows to {args.out}")
