@@ -1,6 +1,7 @@
 """How often the gate fails a model that was only retrained, and one that edits break 10 points more often."""
 
 import argparse
+import random
 from collections.abc import Callable
 from operator import itemgetter
 from pathlib import Path
@@ -18,10 +19,11 @@ from semdom.metrics.statistics import wilson_interval
 from semdom.report.tables import Table
 from semdom.report.text import between
 
-ATTACK: dict[str, Any] = {"n": 500, "edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
-RETRAININGS, WORSE_MODELS, WANTED_RISE = 20, 10, 0.10
-# Ignoring stop words makes this model easier to break while hardly changing its accuracy.
-STOP_WORD_SHARES = (0.25, 0.5, 0.75, 1.0)
+ATTACK: dict[str, Any] = {"edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
+FIRST_SEED, RETRAININGS, WORSE_MODELS = 100, 20, 5
+# Ignoring stop words hardly changes this model's accuracy. Of the quarters, this share came closest to 10 points more
+# rows broken on MR's validation rows.
+STOP_WORD_SHARE = 0.75
 
 
 def train(rows: pd.DataFrame, seed: int, stop_word_share: float = 0.0) -> Pipeline:
@@ -30,15 +32,14 @@ def train(rows: pd.DataFrame, seed: int, stop_word_share: float = 0.0) -> Pipeli
     return make_pipeline(TfidfVectorizer(stop_words=ignored), classifier).fit(rows.text, rows.label)
 
 
-def share_with_wanted_rise(rows: pd.DataFrame, validation: Path, work: Path) -> float:
-    rates = {
-        share: semdom.attack(train(rows, 0, share), validation, work / f"validation-{share}", **ATTACK).metrics["asr"]
-        for share in (0.0, *STOP_WORD_SHARES)
-    }
-    return min(STOP_WORD_SHARES, key=lambda share: abs(rates[share] - rates[0.0] - WANTED_RISE))
+def unseen_rows(path: Path) -> list[dict[str, Any]]:
+    """The gate's tolerance was chosen on the first 500 rows of this shuffle, with seeds 0 to 20."""
+    rows = pd.read_json(path, lines=True).to_dict("records")
+    random.Random(0).shuffle(rows)
+    return rows[500:1000]
 
 
-def gated(model: Pipeline, test: Path, out: Path, baseline: Run) -> tuple[Run, bool]:
+def gated(model: Pipeline, test: list[dict[str, Any]], out: Path, baseline: Run) -> tuple[Run, bool]:
     try:
         return semdom.attack(model, test, out, baseline=baseline, **ATTACK), False
     except semdom.GateFailure as failure:
@@ -61,22 +62,20 @@ def table_row(name: str, outcomes: list[tuple[Run, bool]], baseline: Run) -> lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-dir", type=Path, required=True, help="has mr_{train,validation,test}.jsonl.gz")
+    parser.add_argument("--data-dir", type=Path, required=True, help="has mr_{train,test}.jsonl.gz")
     parser.add_argument("--work", type=Path, required=True, help="for the runs; the same command resumes")
     args = parser.parse_args()
-    rows, test = pd.read_json(args.data_dir / "mr_train.jsonl.gz", lines=True), args.data_dir / "mr_test.jsonl.gz"
-    share = share_with_wanted_rise(rows, args.data_dir / "mr_validation.jsonl.gz", args.work)
-    baseline = semdom.attack(train(rows, 0), test, args.work / "baseline", **ATTACK)
+    rows = pd.read_json(args.data_dir / "mr_train.jsonl.gz", lines=True)
+    test = unseen_rows(args.data_dir / "mr_test.jsonl.gz")
+    baseline = semdom.attack(train(rows, FIRST_SEED), test, args.work / "baseline", **ATTACK)
     print(f"Baseline: accuracy {baseline.metrics['clean_accuracy']:.1%}, rows broken {baseline.metrics['asr']:.1%}")
     lines = []
-    for name, models, ignored in (
-        ("Another seed", RETRAININGS, 0.0),
-        (f"Ignores {share:.0%} of stop words", WORSE_MODELS, share),
+    for name, models, share in (
+        ("Another seed", RETRAININGS, 0),
+        ("Ignores stop words", WORSE_MODELS, STOP_WORD_SHARE),
     ):
-        seeds = range(1, models + 1)
-        outcomes = [
-            gated(train(rows, seed, ignored), test, args.work / f"{ignored}-{seed}", baseline) for seed in seeds
-        ]
+        seeds = range(FIRST_SEED + 1, FIRST_SEED + 1 + models)
+        outcomes = [gated(train(rows, seed, share), test, args.work / f"{share}-{seed}", baseline) for seed in seeds]
         lines.append(table_row(name, outcomes, baseline))
     print(
         Table("gate", "", ["New model", "Accuracy, points", "Rows broken, points", "Failed the gate"], lines).markdown()

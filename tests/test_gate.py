@@ -66,6 +66,13 @@ def test_a_few_rows_either_way_pass_and_a_real_loss_fails(baseline, tmp_path):
     assert failed == ["accuracy under attack", "wording"]
 
 
+def test_a_loss_that_retraining_could_explain_passes():
+    rows = [{"text": f"A good film, number {number}.", "label": "positive"} for number in range(400)] + TEXTS[40:]
+    before = quick_attack(rows, None, model())
+    (change,) = semdom.compare(before, quick_attack(rows, None, model(wrong=range(7)), baseline=before))
+    assert change.clean.p < 0.05 and not change.worse and "retraining alone" in change.sentences[0]
+
+
 def test_being_wrong_more_often_is_not_robustness(baseline):
     with pytest.raises(semdom.GateFailure, match="unedited text fell from 100% to 77%") as failure:
         quick_attack(TEXTS, None, model(wrong=range(10)), baseline=baseline)

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from helpers import ROOT, ROWS, TAGGED, tagger, lexicon_victim, quick_attack, run_main, top_label
+from helpers import ROOT, ROWS, TAGGED, lexicon_victim, quick_attack, run_main, tagger, top_label
 
 import semdom
 from semdom.cli.main import main

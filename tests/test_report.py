@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from helpers import ROWS, TAGGED, tagger, lexicon_victim, quick_attack
+from helpers import ROWS, TAGGED, lexicon_victim, quick_attack, tagger
 from playwright.sync_api import sync_playwright
 
 import semdom

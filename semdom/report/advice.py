@@ -15,9 +15,7 @@ class Step(NamedTuple):
 def next_steps(summary: Summary, run_path: str) -> list[Step]:
     if summary["inconclusive"] and not summary["metrics"]["success"]:
         return [Step("Put right what the notes say, then attack again into a new folder.")]
-    gate = Step(
-        "In CI, fail any later version that is worse, by adding this flag.", f"--baseline {_word(run_path)}"
-    )
+    gate = Step("In CI, fail any later version that is worse, by adding this flag.", f"--baseline {_word(run_path)}")
     if not summary["metrics"]["success"]:
         return [Step("Try more rows or a larger --budget, to be surer."), gate]
     # Another tool's log cannot be a baseline.

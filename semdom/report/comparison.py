@@ -15,6 +15,8 @@ from semdom.runs.marks import Marks, unmarked_rows
 from semdom.runs.records import Interval, Result, Summary, is_attacked, is_success
 
 Pair = tuple[Result, Result]
+# Models that differ only in their seed really do differ a little, which no test on rows can tell from a fault.
+TOLERANCE = 0.01
 
 
 class PairedTest(NamedTuple):
@@ -38,11 +40,16 @@ class PairedTest(NamedTuple):
 
     @property
     def rose(self) -> bool:
-        return self.interval is not None and self.interval[0] > 0
+        return self.interval is not None and self.interval[0] > TOLERANCE
 
     @property
     def fell(self) -> bool:
-        return self.interval is not None and self.interval[1] < 0
+        return self.interval is not None and self.interval[1] < -TOLERANCE
+
+    @property
+    def is_slight(self) -> bool:
+        """More than chance, but perhaps within the tolerance."""
+        return self.p < 0.05 and not (self.rose or self.fell)
 
     @property
     def points(self) -> str:
@@ -56,7 +63,8 @@ class PairedTest(NamedTuple):
 
     def sentence(self, subject: str) -> str:
         verb = "rose from" if self.rose else "fell from" if self.fell else "went from"
-        chance = "more than chance explains" if self.rose or self.fell else "which chance could explain"
+        cause = "retraining alone" if self.is_slight else "chance"
+        chance = "more than chance explains" if self.rose or self.fell else f"which {cause} could explain"
         rates = f"{share(self.before)} to {share(self.after)}"
         return f"{subject} {verb} {rates} on {count(self.rows)}: {self.points} points, {chance}."
 
