@@ -29,6 +29,10 @@ class ProposedWording(TableWording):
         super().__init__(terms, _LEAST_IN_TABLE)
         self.model, self.suggester = model, suggester
 
+    def most(self, document: Document) -> int:
+        """The least naturalness is for a finding as a whole, so only the surest rewordings come in threes."""
+        return 3 if document.length >= 8 else 2
+
     def _listed(self, key: str) -> Iterator[str]:
         return (new for new, (chance, *_) in self.table[key].items() if chance >= self.least_chance)
 

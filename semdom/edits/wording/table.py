@@ -70,7 +70,9 @@ def worded(
     """`new` in place of a span that starts at a word, with its case, and an "a" or "an" before it mended."""
     text, words = document.fields[field], document.words[field]
     old, number = text[span.start : span.end], bisect_left(words, span.start, key=lambda word: word.start)
-    spelt, article = like(new, old), None
+    # "ATM" is no shout.
+    is_acronym = old.isupper() and 1 < len(old) <= 3 and not text.isupper()
+    spelt, article = new if is_acronym else like(new, old), None
     if is_english:
         # "I" has its capital wherever it stands.
         is_first = not text[max(0, span.start - 3) : span.start].rstrip()[-1:].strip(".?!")
