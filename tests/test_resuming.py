@@ -134,3 +134,13 @@ def test_a_real_fault_of_a_noisy_victim_is_still_found():
 def test_a_budget_that_went_on_ranking_tested_nothing():
     run = quick_attack([{"text": "The acting is great and the story is funny.", "label": "positive"}], budget=4)
     assert run.metrics["asr"] == 0 and run.summary["inconclusive"]
+
+
+def test_many_rows_that_always_raise_do_not_keep_a_run_from_finishing_again(tmp_path):
+    def victim(texts):
+        if any(text.endswith("0") for text in texts):
+            raise ValueError("round number")
+        return lexicon_victim(texts)
+
+    texts = [f"a good film {number}" for number in range(600)]
+    assert [quick_attack(texts, tmp_path, victim, budget=2).metrics["error"] for _ in range(2)] == [60, 60]

@@ -35,7 +35,7 @@ PAIRS = {"table": [], "proposer": [(0, 1)], "check": [(0, 4), (1, 5), (2, 6), (3
 _FROM_EACH_PUBLIC_SET = 2500
 _LEAST_KEPT = 0.08
 CREDIT = {
-    "corpus/lexicon.txt, rewordings.jsonl, verdicts.jsonl": "Model-written and model-labelled. The rows are training rows "
+    "corpus/": "Model-written and model-labelled. The rows are training rows "
     "of SST-2 (Socher et al. 2013), banking77 (Casanueva et al. 2020), TweetEval (Barbieri et al. 2020), GoEmotions "
     "(Demszky et al. 2020), SNLI (Bowman et al. 2015) and MNLI (Williams et al. 2018), and model-written texts.",
     "SWORDS (dev)": "Lee et al. 2021, crowd workers, CC BY 3.0 US",

@@ -1,18 +1,24 @@
-"""Making sure that a folder's rows came from this victim and this recipe, before any of them is reused."""
+"""A run's identity: making sure that a folder's rows came from this victim and this recipe."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
+from pathlib import Path
 from typing import Any
 
-from semdom.attacks.recipes import FIRST_REVISION
+from semdom.attacks.recipes import FIRST_REVISION, recipe_revision
+from semdom.attacks.settings import AttackSettings
+from semdom.data.examples import Example, fingerprint
 from semdom.errors import SemdomError
-from semdom.files import require_same_settings
+from semdom.files import content_stamp, require_same_settings
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Attempt, Result, Summary
+from semdom.secrecy import without_secrets
 from semdom.task import Answer, Fields, Task, as_label
 from semdom.text.edits import Edit, apply_to_fields
+from semdom.user_code import is_reference, referenced_file
 from semdom.victims.base import Victim
 from semdom.victims.checks import MAX_TEXTS
+from semdom.victims.loading import describe_victim
 from semdom.victims.meeting import ask_each
 
 # The content is compared instead, as a rerun may find its files elsewhere.
@@ -22,6 +28,27 @@ _TOLERANCE = 1e-3
 _ROWS_SEARCHED = 2000
 # Of a noisy victim's answers, this share may differ by more than `_NOISE`.
 _NOISY_SHARE, _NOISE = 0.4, 0.25
+
+
+def _stamp(source: Any) -> str | None:
+    """Tells a local file or model from the one that had its name before."""
+    if not isinstance(source, str) or "://" in source:
+        return None
+    return content_stamp(referenced_file(source) if is_reference(source) else Path(source).expanduser())
+
+
+def identify(settings: AttackSettings, victim: Any, data: Any, rows: Sequence[Example]) -> dict[str, Any]:
+    """The settings of a run, with hashes of what they name."""
+    files = [settings.recipe, settings.neighbours, settings.encoder, settings.language, *settings.edits]
+    return settings.public() | {
+        "revision": recipe_revision(settings.recipe),
+        "victim": describe_victim(victim),
+        "data": without_secrets(str(data)) if isinstance(data, str | Path) else f"python:{type(data).__name__}",
+        "data_content": fingerprint(rows),
+        "victim_content": _stamp(victim),
+        "checkpoint_content": _stamp(settings.checkpoint),
+        "recipe_content": list(filter(None, map(_stamp, files))),
+    }
 
 
 def require_same_run(folder: RunFolder, saved: Summary, wanted: Mapping[str, Any]) -> None:

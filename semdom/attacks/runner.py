@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,25 +11,24 @@ import semdom
 from semdom.attacks.clock import Clock, slowest_rank
 from semdom.attacks.engine import Engine
 from semdom.attacks.inputs import read_examples, read_language, read_limits, rows_to_attack
-from semdom.attacks.recipes import build_search, find_recipe, recipe_revision
-from semdom.attacks.resuming import require_same_answers, require_same_run
+from semdom.attacks.recipes import build_search, find_recipe
+from semdom.attacks.resuming import identify, require_same_answers, require_same_run
 from semdom.attacks.rows import RowAttack
 from semdom.attacks.rules import RuleTester
 from semdom.attacks.search import Search
 from semdom.attacks.settings import DEFAULT_BUDGET, AttackSettings
 from semdom.attacks.toolkit import Toolkit
-from semdom.data.examples import Example, fingerprint
+from semdom.data.examples import Example
 from semdom.data.presets import PRESETS
 from semdom.errors import SemdomError, VictimUnavailable
-from semdom.files import content_stamp, exclusive, require_same_settings
+from semdom.files import exclusive, require_same_settings
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, Summary
 from semdom.task import Answer, Fields, Task
 from semdom.text.language import ENGLISH
-from semdom.user_code import is_reference, referenced_file
 from semdom.victims.base import Victim
-from semdom.victims.checks import Checks, restore_victim
-from semdom.victims.loading import describe_victim, load_victim
+from semdom.victims.checks import MAX_TEXTS, Checks, restore_victim
+from semdom.victims.loading import load_victim
 from semdom.victims.meeting import ask_each, meet
 
 _ROWS_IN_FLIGHT = {"cpu": 320, "cuda": 1024}
@@ -55,13 +54,6 @@ class Shard(NamedTuple):
                 torch.cuda.set_device(self.local_rank % torch.cuda.device_count())
 
 
-def _stamp(source: Any) -> str | None:
-    """Tells a local file or model from the one that had its name before."""
-    if not isinstance(source, str) or "://" in source:
-        return None
-    return content_stamp(referenced_file(source) if is_reference(source) else Path(source).expanduser())
-
-
 class Runner:
     def __init__(self, victim: Any, data: Any, out: str | Path, settings: AttackSettings, shard: Shard) -> None:
         preset = PRESETS.get(data) if isinstance(data, str) else None
@@ -74,16 +66,7 @@ class Runner:
         self.rows = rows_to_attack(self.examples.rows, settings)
         self.limits = read_limits(settings, self.examples.text_columns)
         self.language = read_language(settings.language, self.examples.rows)
-        files = [settings.recipe, settings.neighbours, settings.encoder, settings.language, *settings.edits]
-        self.record = self.settings.public() | {
-            "revision": recipe_revision(settings.recipe),
-            "victim": describe_victim(victim),
-            "data": str(data) if isinstance(data, str | Path) else f"python:{type(data).__name__}",
-            "data_content": fingerprint(self.rows),
-            "victim_content": _stamp(victim),
-            "checkpoint_content": _stamp(settings.checkpoint),
-            "recipe_content": list(filter(None, map(_stamp, files))),
-        }
+        self.record = identify(self.settings, victim, data, self.rows)
 
     def run(self, watch: Watcher, conclude: Callable[[RunFolder, Summary], None]) -> None:
         """Attack this rank's unfinished rows. The rank that finishes last merges and calls `conclude`.
@@ -94,13 +77,16 @@ class Runner:
         with exclusive(folder.path, f".lock-{shard.rank}" if shard.rank else ".lock"):
             with folder.mutex():
                 saved = folder.saved_facts()
-                done = {row["id"] for row in folder.stored_rows() if row["status"] != "error"}
+                stored = [(row["id"], row["status"]) for row in folder.stored_rows()]
+            done = {number for number, status in stored if status != "error"}
             if saved:
                 require_same_run(folder, saved, self.record)
             victim = load_victim(self.victim_source, batch_size=self.settings.batch_size)
-            task, checks, known = self._resume(victim, saved) if saved else self._meet(victim)
             mine = self.rows[shard.rank :: shard.ranks]
             pending = [row for row in mine if row.id not in done]
+            if pending and (cost := victim.cost(len(pending) * self.budget + self._rule_budget + MAX_TEXTS)):
+                _log.warning("%s", cost)
+            task, checks, known = self._resume(victim, saved) if saved else self._meet(victim)
             if len(pending) < len(mine):
                 _log.warning("Reusing %d rows of %s, as the victim answers as before.", len(done), folder.path)
             if not pending and folder.summary_file.exists():
@@ -109,7 +95,7 @@ class Runner:
             if pending:  # rows that raised are tried again, also in a finished run
                 folder.summary_file.unlink(missing_ok=True)
             attack = RowAttack(search, task, self.budget, self.limits, victim.visible_lengths, checks.noisy)
-            finished = self._attack(attack, victim, pending, known)
+            finished = _unless_victim_is_down(self._attack(attack, victim, pending, known), dict(stored))
             self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
             with folder.mutex():
                 is_whole = len({row["id"] for row in folder.stored_rows()}) == len(self.rows)
@@ -194,7 +180,7 @@ class Runner:
 
         jobs = (attack.start(row, attack.task.read(known[row.id]) if row.id in known else None) for row in pending)
         engine = Engine(ask, _ROWS_IN_FLIGHT["cuda" if victim.is_on_gpu else "cpu"])
-        return _unless_victim_is_down(map(attack.finish, engine.run(jobs)))
+        return map(attack.finish, engine.run(jobs))
 
     def _store(self, rows: Iterator[Result], models: dict[str, Any]) -> None:
         clock = Clock(self.folder.path, self.shard.rank, models)
@@ -205,12 +191,12 @@ class Runner:
         clock.save()
 
 
-def _unless_victim_is_down(rows: Iterator[Result]) -> Iterator[Result]:
+def _unless_victim_is_down(rows: Iterator[Result], raised_before: Container[int]) -> Iterator[Result]:
     """Hold errors back until a row ends well. A long string of them is the victim's failure, not the rows'."""
     errors: list[Result] = []
     for row in rows:
         errors.append(row)
-        if row["status"] != "error":
+        if row["status"] != "error" or row["id"] in raised_before:
             yield from errors
             errors = []
         elif len(errors) >= _ERRORS_IN_A_ROW:

@@ -52,9 +52,7 @@ class ClassifierModule(PlannedModule):
         torch.manual_seed(data.settings.seed)
         self.model, self.tokenizer = self.open_backbone(data)
         if hasattr(self.model, "get_base_model"):
-            raise SemdomError(
-                f"{self.settings.backbone} is a prompt-tuning adapter, which cannot be trained here."
-            )
+            raise SemdomError(f"{self.settings.backbone} is a prompt-tuning adapter, which cannot be trained here.")
         self.model.requires_grad_(True)  # an adapter is merged frozen
         config = self.model.config
         if getattr(config, "pad_token_id", None) is None:

@@ -45,6 +45,10 @@ class Victim:
         """A hash of what can be hashed of it. It holds no secret, and is the same in every process."""
         return None
 
+    def cost(self, most_queries: int) -> str | None:
+        """A line to show before the first query, where queries may be paid for."""
+        return None
+
     def visible_lengths(self, fields: Fields) -> list[int]:
         """How many characters of each field the victim reads."""
         return [len(field) for field in fields]

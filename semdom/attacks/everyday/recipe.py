@@ -28,6 +28,7 @@ def _offline(tools: Toolkit, terms: ClassTerms) -> Source:
 def _rewritten(tools: Toolkit, terms: ClassTerms) -> Source:
     settings, write = tools.settings, None
     path = Path(settings.rewordings).expanduser() if settings.rewordings else tools.folder / "rewordings.jsonl"
+    file = RewordingFile(path)
     if settings.rewriter:
         from semdom.victims.http.chat import Chat
 
@@ -35,10 +36,10 @@ def _rewritten(tools: Toolkit, terms: ClassTerms) -> Source:
             settings.rewriter, settings.rewriter_model, token_variable=REWRITER_TOKEN, timeout=_REWRITER_SECONDS
         )
         write = partial(chat.complete, max_tokens=MAX_TOKENS, json_schema=SCHEMA)
-    elif not path.is_file():
-        raise SemdomError(f"There is no {path}. Add --rewriter URL to write it.")
+    elif not any(file.knows(row.fields) for row in tools.labelled):
+        raise SemdomError(f"{path} has rewordings for none of these texts. Add --rewriter URL to write them.")
     checked = tools.wording_model() if tools.language.code == ENGLISH else None
-    return Rewritten(RewordingFile(path), write, terms, checked)
+    return Rewritten(file, write, terms, checked)
 
 
 def everyday(tools: Toolkit) -> EverydaySearch:

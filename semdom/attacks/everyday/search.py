@@ -42,6 +42,7 @@ class EverydaySearch(Search):
         hunts = []
         for kind, source in self.sources.items():
             (changes,) = yield Request(source.propose, [document])
+            case.efforts.setdefault(kind, {"attempts": 0, "random": None})
             hunts += [hunter(kind, changes, case, evidence, self.sources)] if changes else []
         shares = [self.sources[hunt.kind].share for hunt in hunts] + [_MIXED_SHARE * (len(hunts) > 1)]
         for number, hunt in enumerate(hunts):

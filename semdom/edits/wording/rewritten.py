@@ -14,7 +14,7 @@ from semdom.edits.wording.table import key_of, worded
 from semdom.errors import SemdomError
 from semdom.runs.records import WORDING
 from semdom.text.changes import Change
-from semdom.text.document import Document
+from semdom.text.document import Document, Limits
 from semdom.text.words import Span
 
 Pairs = list[tuple[str, str]]
@@ -70,6 +70,10 @@ class RewordingFile:
                 if not was_cut_short:
                     shape = '{"text": "…", "rewordings": [["old", "new"]]}'
                     raise SemdomError(f"Line {number} of {path} is not a rewording, which reads {shape}.") from error
+
+    def knows(self, fields: Sequence[str]) -> bool:
+        document = Document(fields, Limits(range(len(fields))))
+        return any(document.excerpt(*passage) in self.pairs for passage in document.editable_passages())
 
     def add(self, written: dict[str, Pairs]) -> None:
         self.pairs |= written
