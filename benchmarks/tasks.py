@@ -1,13 +1,11 @@
 """The benchmark's tasks: their rows, their victims and the runs on them, all kept in one work folder."""
 
-import multiprocessing
 import pickle
 import random
 import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -132,9 +130,7 @@ class Workspace:
         """Fitted to `rows`, or else to the training rows of the data set `name`."""
         script = self.work / "linear" / f"{name}.py"
         if not script.exists():
-            # A child's peak memory starts at its parent's, so the process that times others must stay small.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                pool.submit(_fit_linear, rows or public_rows(self.data_dir, f"{name}_train"), script).result()
+            _fit_linear(rows or public_rows(self.data_dir, f"{name}_train"), script)
         return f"{script}:model"
 
     def victim(self, task: str) -> str:

@@ -1,12 +1,12 @@
 """Timing whole commands. Each time is saved, and a command that was interrupted starts again from nothing."""
 
+import json
 import os
 import platform
 import shlex
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from semdom.files import read_json, write_json
 
+_HERE = Path(__file__).resolve().parent
 _BFLOAT16_PROBE = "from semdom.models.kernels import cpu_has_bfloat16; print(cpu_has_bfloat16())"
 # From the folder that it may write to, the words of a command.
 Command = Callable[[Path], Sequence[object]]
@@ -35,13 +36,11 @@ class Timing(NamedTuple):
 
 
 class Stopwatch:
-    """Linux counts a parent's peak memory into its children's, so this process must not load a model."""
-
     def __init__(self, folder: Path, without_bfloat16: bool, again: bool) -> None:
         self.folder, self.without_bfloat16, self.environment = folder, without_bfloat16, dict(os.environ)
         self._again, self._timed = again, set[str]()
         if without_bfloat16:
-            paths = [str(Path(__file__).resolve().with_name("without_bfloat16")), os.environ.get("PYTHONPATH")]
+            paths = [str(_HERE / "without_bfloat16"), os.environ.get("PYTHONPATH")]
             self.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
             self.environment["ONEDNN_MAX_CPU_ISA"] = "AVX512_CORE"
 
@@ -53,17 +52,14 @@ class Stopwatch:
         threads = os.environ.get("OMP_NUM_THREADS", "not set")
         return f"{cpu}; cores: {len(os.sched_getaffinity(0))}; OMP_NUM_THREADS: {threads}; bfloat16: {bfloat16}."
 
-    def _once(self, command: Sequence[object], log: Path) -> tuple[float, float]:
+    def _once(self, command: Sequence[object], log: Path) -> list[float]:
         words = list(map(str, command))
         with log.open("w") as output:
-            started = time.perf_counter()
-            child = subprocess.Popen(words, stdout=output, stderr=output, env=self.environment)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
+            measured = [sys.executable, str(_HERE / "measure.py"), *words]
+            done = subprocess.run(measured, stdout=subprocess.PIPE, stderr=output, env=self.environment, check=False)
+        if done.returncode:
             raise SystemExit(f"This failed, and {log} has its output: {shlex.join(words)}")
-        return seconds, usage.ru_maxrss / 1024
+        return json.loads(done.stdout)
 
     def time(self, name: str, command: Command, repeats: int = 1) -> Timing:
         out = self.folder / name
