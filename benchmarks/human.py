@@ -63,7 +63,7 @@ def as_success(row: Row) -> Row:
 
 
 def verdicts(args: Namespace, name: str, rows: Sequence[Row]) -> list[bool | None]:
-    successes = [as_success(row) | {"id": number} for number, row in enumerate(rows)]
+    successes: list[Row] = [as_success(row) | {"id": number} for number, row in enumerate(rows)]
     classes = INFERENCE if len(successes[0]["original"]) == 2 else SENTIMENT
     run = semdom.audit(imported(successes, args.work / "human" / name, name, classes), progress=False)
     return [row["audit"]["sound"] for row in run.rows()]

@@ -55,7 +55,7 @@ _QUANTILES = 400
 
 def _pools(run: Path, rows: Sequence[Row], by_kind: bool) -> dict[str, list[Row]]:
     """What a run reported: each broken row's first finding, or else all of them, with each kind as a run."""
-    pools = defaultdict(list)
+    pools: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if row["status"] != "success":
             continue
@@ -65,7 +65,7 @@ def _pools(run: Path, rows: Sequence[Row], by_kind: bool) -> dict[str, list[Row]
         for name, finding in named:
             shown = {"label": row["label"], "original": row["original"], "adversarial": finding["adversarial"]}
             pools[name].append({"id": row["id"], **shown, "run": name})
-    return pools or {run.name: []}
+    return dict(pools) or {run.name: []}
 
 
 def _entry(number: int, item: Row) -> str:
