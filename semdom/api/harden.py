@@ -80,11 +80,11 @@ class Hardening:
         except Preempted as stop:
             raise SystemExit(128 + stop.signal) from None  # the parent process says what happened
 
-    def report(self, data: HardeningData, devices: int) -> Hardened:
+    def report(self, data: HardeningData) -> Hardened:
         rows, examples = self.out / "held_out.jsonl", data.test or data.examples
         write_examples(rows, data.held_rows, data.examples.text_columns, "label", examples.spellings, purpose=_HELD_OUT)
         settings = {name: getattr(self.settings, name) for name in (*_EDITS, *REPORTING, "seed")}
-        settings |= {"rule_queries": 0, "devices": devices, "progress": self.progress}
+        settings |= {"rule_queries": 0, "progress": self.progress}
         before = attack(self.victim, rows, self.out / "before", **settings)
         after = attack(self.out / "victim", rows, self.out / "after", **settings)
         (comparison,) = compare(before, after, out=self.out / "report.html")
@@ -118,7 +118,7 @@ def harden(
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         spawn(partial(job.train_rank, port), options.devices)
-        return job.report(planned, options.devices)
+        return job.report(planned)
     training = job.training(planned, per_node if per_node > 1 else options.devices, nodes)
     training.run()
-    return job.report(planned, 1) if training.trainer.is_global_zero else None
+    return job.report(planned) if training.trainer.is_global_zero else None
