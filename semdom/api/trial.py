@@ -39,7 +39,7 @@ def _loaded(source: str, saved_at: float) -> Victim:
 
 
 def _kept_loaded(source: Any) -> Any:
-    """A model is loaded again only when its files have changed. What a script loads cannot be known, so it is run anew."""
+    """A model is loaded again only when its files change. A script is run anew, as it may load anything."""
     if not isinstance(source, str | Path) or is_reference(str(source)):
         return source
     path = referenced_file(str(source))

@@ -64,7 +64,8 @@ class Case:
         self.efforts: dict[str, Effort] = defaultdict(lambda: {"attempts": 0, "random": None})
         # Why the search ended with budget left, if not for want of candidates.
         self.stopped_because: str | None = None
-        self._original_holds: bool | None = None
+        # Whether the original got its label each time that it was asked again; None until a finding calls for that.
+        self.original_holds: bool | None = None
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -117,9 +118,11 @@ class Case:
     @property
     def confirmation_cost(self) -> int:
         """The queries that `report` may need beyond the finding's own."""
-        if self.noisy:
-            return _REPEATS_UNDER_NOISE * (1 if self._original_holds else 2)
-        return 0 if self.has_scores else _REPEATS_WITHOUT_SCORES
+        return self._repeat_count * (1 if self.original_holds else 2)
+
+    @property
+    def _repeat_count(self) -> int:
+        return _REPEATS_UNDER_NOISE if self.noisy else 0 if self.has_scores else _REPEATS_WITHOUT_SCORES
 
     def report(self, changes: Changes, naturalness: float | None = None) -> Step[bool]:
         """Keep a finding. Whatever a search claims, it must keep to the limits and really fool the victim."""
@@ -131,15 +134,15 @@ class Case:
         return True
 
     def _confirmed(self, changes: Changes) -> Step[bool]:
-        if self._original_holds is False or self.ledger.left < self.confirmation_cost:
+        if self.original_holds is False or self.ledger.left < self.confirmation_cost:
             return False
-        repeats = _REPEATS_UNDER_NOISE if self.noisy else _REPEATS_WITHOUT_SCORES
+        repeats = self._repeat_count
         if not (yield from self._repeats(self.document.render(changes), repeats, fools=True)):
             self.noisy = True
             return False
-        if self.noisy and self._original_holds is None:
-            self._original_holds = yield from self._repeats(self.fields, repeats, fools=False)
-        return self._original_holds is not False
+        if self.original_holds is None:
+            self.original_holds = yield from self._repeats(self.fields, repeats, fools=False)
+        return self.original_holds is not False
 
     def _repeats(self, fields: Fields, count: int, fools: bool) -> Step[bool]:
         for _ in range(count):

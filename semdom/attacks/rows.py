@@ -17,6 +17,7 @@ from semdom.text.words import find_words
 NOTHING_TO_EDIT = "no word could be edited"
 NO_CANDIDATES = "no candidates were left"
 BUDGET_SPENT = "the budget was spent"
+ORIGINAL_VARIES = "the victim is right on the original only by chance"
 NO_CLASS = "the victim's answer to the original names no class"
 
 
@@ -67,7 +68,9 @@ class RowAttack:
             return
         if changes := (yield from self.search(case)):
             yield from case.report(tuple(changes))
-        if ledger.left:
+        if case.original_holds is False:
+            progress.status, progress.reason = "skipped", ORIGINAL_VARIES
+        elif ledger.left:
             progress.reason = case.stopped_because or NO_CANDIDATES
 
     def _attempt(self, case: Case, changes: Changes) -> Attempt:

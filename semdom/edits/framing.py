@@ -10,10 +10,12 @@ from semdom.runs.records import FRAMING
 from semdom.text.changes import Change
 from semdom.text.document import Document
 from semdom.text.language import MARKS, Language
-from semdom.text.words import Word
+from semdom.text.words import Word, find_sentences
 
 NATURALNESS = {"request": 0.97, "question": 0.94, "personal": 0.92, "statement": 0.9, "pair": 0.88}
 _ENDS_A_SENTENCE = regex.compile(r"(?<!\.|\. )[.?!]+[\"”’)]?\Z")
+# A post with a link or a hashtag speaks to nobody in particular, and no aside suits it.
+_ANNOUNCEMENT = regex.compile(r"(?<!\w)(?:#\w|https?\b|www\.)")
 # A fragment takes no frame.
 _FEWEST_WORDS = 3
 # A first word this common is no name, so it loses its capital after an opener.
@@ -35,6 +37,11 @@ class Framing(Source):
         self.language, self.terms, self.frames = language, terms, language.framing
         self.marks = {name: _any_of(self.frames.get(name, [])) for name in MARKS}
 
+    def most(self, document: Document) -> int:
+        """An opener and a closer together suit only a message that asks for something."""
+        field = document.limits.fields[-1]
+        return 2 if document.words[field] and "request" in self.sorts(document, field, document.words[field][0]) else 1
+
     def sorts(self, document: Document, field: int, first: Word) -> list[str]:
         """The sorts of text whose frames suit this one."""
         text, marks = document.fields[field], self.marks
@@ -42,9 +49,12 @@ class Framing(Source):
         is_personal = bool(marks["personal_marks"].search(text))
         if len(document.fields) > 1:
             return ["question" if asks else "pair"]
-        is_command = marks["request_starts"].match(text, first.start)
+        starts = [first.start, *(start for start, _ in find_sentences(text[:2000]))]
+        is_command = any(marks["request_starts"].match(text, start) for start in starts)
         if is_command or marks["request_marks"].search(text) or (asks and is_personal):
             return ["request", "question"] if marks["question_starts"].match(text, first.start) else ["request"]
+        if _ANNOUNCEMENT.search(text):
+            return []
         return ["question" if asks else "personal" if is_personal else "statement"]
 
     def changes(self, document: Document) -> Iterator[Change]:
@@ -87,7 +97,8 @@ class Framing(Source):
             return None
         if _ENDS_A_SENTENCE.search(text, max(0, len(text) - 8)) and not text.endswith(".."):
             return len(text), len(text), f" {closer}"
-        if last.end == len(text) and not last.opaque and self.language.frequency(last.text):
+        # Whoever leaves out the last mark of a remark adds no sentence to it; a request may still end in thanks.
+        if last.end == len(text) and not last.opaque and "request" in self.sorts(document, field, first):
             mark = "?" if self.marks["question_starts"].match(text, first.start) else "."
             return len(text), len(text), f"{mark} {closer}"
         return None

@@ -1,6 +1,8 @@
 """Slips of typing that leave it plain which word was meant."""
 
 import random
+import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -27,6 +29,8 @@ SLIPS = {
     "wrong key": (0.05, 6),
     "undouble": (0.035, 5),
 }
+# Such as "http" or "pls", which are no words to misspell.
+_NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+")
 _A_WORD = 8
 # Anything commoner than this in running text counts as a word of its own. A rarer one is too rare to be recognised
 # through a slip, unless it is long, as compounds are.
@@ -37,8 +41,8 @@ NATURALNESS = 0.96
 
 
 def most_typos(words: int) -> int:
-    """One in a very short text, two in a sentence, and then about one in fifteen words."""
-    return 1 if words < 6 else min(5, max(2, 1 + (words + 10) // 15))
+    """One in a very short text, two in a sentence, three in a long one, and never more than five."""
+    return 1 + bisect_right((5, 15, 45, 90), words)
 
 
 class Typos(Source):
@@ -102,7 +106,7 @@ class Typos(Source):
     def _typos_of(self, word: str) -> list[str]:
         """A draw at the rates of real slips. The word alone fixes it, so that a finding can be tried on other rows."""
         is_known = not self.language.words or self.language.frequency(word) >= _WORD_FREQUENCY
-        if not (is_known or len(word) >= _LONG_WORD) or len(word) > 30:
+        if not (is_known or len(word) >= _LONG_WORD) or len(word) > 30 or _NO_VOWEL.fullmatch(word):
             return []
         by_slip = defaultdict(list)
         for slip, place, typo in self.slips(word):

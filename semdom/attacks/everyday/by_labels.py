@@ -61,7 +61,7 @@ class HuntByLabels(Hunt):
         return self.left > 0 and (yield from self.case.probe([self.case.document.render(changes)]))[0].success
 
     def _overdo(self) -> Step[bool]:
-        """Whether many changes at once fool the victim. The few that it takes are remembered, and tried as a finding."""
+        """Whether many changes at once fool the victim. The few that it takes are tried as a finding."""
         needed = self._draw(_AT_ONCE)
         if not (yield from self._fools(needed)):
             return False

@@ -24,10 +24,12 @@ _PATIENCE, _PROGRESS = 24, 0.02
 class HuntByScores(Hunt):
     def _search(self) -> Step[None]:
         allowance, start = self.left, self.case.start.margin
-        best, best_at = start, self.case.ledger.spent
+        best, best_at, adds_up = start, self.case.ledger.spent, False
         while self.left > 0:
             used, count = 1 - self.left / allowance, min(_STEP, self.left)
-            sums = (yield from self._sums(max(1, count - 1))) if used >= _SINGLES else []
+            singles_are_spent = used >= _SINGLES or self.case.ledger.spent - best_at >= _PATIENCE / 2
+            adds_up = adds_up or singles_are_spent
+            sums = (yield from self._sums(max(1, count - 1))) if adds_up else []
             singles = self._singles(count - len(sums), widely=used < _BREADTH)
             options = [*singles, *sums] if singles else (yield from self._sums(count))
             if not options:

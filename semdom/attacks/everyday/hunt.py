@@ -31,7 +31,7 @@ class Hunt:
 
     @property
     def is_over(self) -> bool:
-        return self.stalled or self.kind in self.case.findings
+        return self.stalled or self.kind in self.case.findings or self.case.original_holds is False
 
     @property
     def left(self) -> int:

@@ -1,4 +1,4 @@
-"""Rewordings that a chat model wrote in context, kept in a file so that later versions of a victim get the same ones."""
+"""Rewordings that a chat model wrote in context, kept in a file for later versions of a victim."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -85,7 +85,7 @@ class RewordingFile:
 
 
 class Rewritten(Source):
-    """`write` answers prompts; without it, only what the file has is used. `checked` is the wording model, in English."""
+    """`write` answers prompts; without it, only the file is used. `checked` is the wording model, in English."""
 
     kind = WORDING
     share = 0.3

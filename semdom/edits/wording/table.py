@@ -15,11 +15,13 @@ from semdom.runs.records import WORDING
 from semdom.text.changes import Change
 from semdom.text.document import Document
 from semdom.text.edits import article_before, like, mend_article
+from semdom.text.function_words import NUMBERS
 from semdom.text.words import Span
 
 FOLDER = ASSETS / "wording"
 TABLE = FOLDER / "table.json.gz"
 LONGEST_PHRASE = 4
+_COUNTS = NUMBERS - {"one", "first", "second"}
 _PRONOUN = re.compile(r"\bi\b", re.I)
 
 
@@ -83,7 +85,7 @@ def worded(
 
 
 def known_phrases(table: Table, document: Document) -> Iterator[tuple[int, Span, str]]:
-    """Each (field, span, key) that the table has. Names are left alone."""
+    """Each (field, span, key) that the table has. Names and numbers are left alone."""
     for field, passage in document.editable_passages():
         text, words = document.fields[field], document.words_in(field, passage)
         is_headline = 2 * sum(word.text[0].isupper() for word in words) > len(words)
@@ -97,6 +99,8 @@ def known_phrases(table: Table, document: Document) -> Iterator[tuple[int, Span,
             ):
                 continue
             for last in words[first : first + LONGEST_PHRASE]:
+                if last.text.lower() in _COUNTS:
+                    break
                 key = key_of(text[word.start : last.end])
                 # In a tokenised text, "does" is not a word of its own in "does n't".
                 if (
