@@ -209,3 +209,10 @@ def test_rows_outside_the_sample_show_that_logits_are_for_several_labels():
     victim = each(lambda text: {name: np.log(p / (1 - p)) for name, p in tagger(text).items()})
     run = attack(victim, TAGGED, n=1)
     assert len(next(iter(run.rows()))["label"]) == 1 and run.summary["task"]["kind"] == "multi"
+
+
+def test_a_predict_that_gives_scores_is_no_decision():
+    class Model:
+        predict = predict_proba = staticmethod(each(spam_filter))
+
+    assert attack(Model(), SPAM).metrics["asr"] == 0.5

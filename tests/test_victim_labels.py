@@ -129,3 +129,18 @@ def test_a_wrapper_may_answer_in_other_names_than_its_models():
             return [{"negative": 1 - positive(text), "positive": positive(text)} for text in texts]
 
     assert attack(Wrapper()).metrics["asr"] == 0.5
+
+
+@pytest.mark.parametrize("labels", ["negative,positive", "positive,negative"])
+def test_listed_classes_do_not_turn_one_named_score_round(labels):
+    assert attack(each(lambda text: {"positive": positive(text)}), labels=labels).metrics["attacked"] == 12
+
+
+def test_decisions_in_words_over_nameless_scores():
+    class Model:
+        predict_proba = staticmethod(each(lambda text: [1 - positive(text), positive(text)]))
+        predict = staticmethod(each(lambda text: "positive" if positive(text) > 0.3 else "negative"))
+
+    assert {row["label"] for row in attack_as_told(Model(), FILMS).successes()} == {"negative"}
+    with pytest.raises(semdom.SemdomError, match="decides 'negative', but its scores are for 0, 1"):
+        attack(Model(), relabelled((0, 1)))

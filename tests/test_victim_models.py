@@ -10,7 +10,7 @@ from toy import FILMS, attack, relabelled
 
 import semdom
 from semdom.data.examples import Example
-from semdom.models.batching import BatchedModel
+from semdom.models.batching import BatchedModel, tokenize
 from semdom.models.bilstm import new_bilstm
 from semdom.models.checkpoints import describe_model
 from semdom.models.entailment import Entailment
@@ -243,6 +243,21 @@ def test_huge_texts_are_tokenised_a_few_at_a_time(tiny, text, monkeypatch):
     )
     expected = tokenizer(text, truncation=True)["input_ids"]
     assert runner.tokenize([(text,)] * 7)["input_ids"] == [expected] * 7 and max(sizes) <= 5
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("repeats", [(9, 12), (12, 9), (9, 9), (1, 20)])
+def test_a_long_pair_is_cut_as_its_tokenizer_cuts_it(tiny, side, repeats):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["bert"], truncation_side=side)
+    pair = tuple("the story is long, and dull. " * count for count in repeats)
+    assert tokenize(tokenizer, [pair], 20)["input_ids"] == [
+        tokenizer(*pair, truncation=True, max_length=20)["input_ids"]
+    ]
+
+
+def test_the_cut_parts_of_a_long_pair_are_not_multiplied(tiny):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["bert"])
+    assert len(tokenize(tokenizer, [("!?" * 500, "a." * 500)], 64).encodings[0].overflowing) < 30
 
 
 @pytest.mark.parametrize("with_config", [False, True])

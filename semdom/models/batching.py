@@ -22,6 +22,7 @@ Tokens = Mapping[str, Sequence[Sequence[int]]]
 Batch = dict[str, Tensor]
 _INPUTS = ("input_ids", "token_type_ids")
 _CHARACTERS_AT_ONCE = 250_000
+_CHARACTERS_A_TOKEN = 8
 _NO_MEMORY = re.compile("can't allocate memory|not enough memory|out of memory|bad_alloc", re.IGNORECASE)
 _TRIAL_TEXT = "The story is long, but it is a good film."
 
@@ -60,9 +61,25 @@ def collate(tokens: Tokens, rows: Sequence[int], pad_id: int, width: int = 0) ->
     return batch | {"attention_mask": (torch.arange(batch["input_ids"].shape[1]) < lengths[:, None]).long()}
 
 
+def _shortened(tokenizer: Any, pair: Sequence[str], limit: int) -> Sequence[str]:
+    """A pair without what truncation is sure to cut. The tokenizer would pair every cut part with every other."""
+    if len(pair) < 2 or sum(map(len, pair)) <= _CHARACTERS_A_TOKEN * limit or not tokenizer.is_fast:
+        return pair
+    spans = tokenizer(list(pair), add_special_tokens=False, return_offsets_mapping=True, verbose=False)[
+        "offset_mapping"
+    ]
+    shorter, kept = min(map(len, spans)), []
+    for text, offsets in zip(pair, spans, strict=True):
+        count = limit * (2 if len(offsets) > shorter else 1)  # which is longer decides who gets an odd token
+        if len(offsets) > count:
+            text = text[offsets[-count][0] :] if tokenizer.truncation_side == "left" else text[: offsets[count - 1][1]]
+        kept.append(text)
+    return kept
+
+
 def tokenize(tokenizer: Any, inputs: Sequence[Sequence[str]], limit: int, **options: Any) -> Any:
     """Tokenise inputs of one text each, or of two."""
-    columns = [list(column) for column in zip(*inputs, strict=True)]
+    columns = [list(column) for column in zip(*(_shortened(tokenizer, row, limit) for row in inputs), strict=True)]
     return tokenizer(*columns, truncation=True, max_length=limit, return_attention_mask=False, **options)
 
 

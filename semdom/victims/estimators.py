@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from semdom.errors import SemdomError
 from semdom.task import Answer, Fields
 from semdom.victims.answers import Row, parse_replies
 from semdom.victims.base import DEFAULT_BATCH_SIZE, RawVictim, as_texts
@@ -35,6 +36,10 @@ def _final(model: Any) -> Any:
 def _has_several_labels(estimator: Any) -> bool:
     classes = getattr(estimator, "classes_", None)
     if isinstance(classes, list) and classes and isinstance(classes[0], np.ndarray):
+        if not all({*own.tolist()} <= {0, 1} for own in classes):
+            raise SemdomError(
+                "The victim predicts several targets that are not 0 or 1. Give a function for one of them."
+            )
         return True
     target = getattr(getattr(estimator, "_label_binarizer", None), "y_type_", "")
     return bool(getattr(estimator, "multilabel_", False)) or target.startswith("multilabel")
@@ -87,6 +92,8 @@ class EstimatorVictim(RawVictim):
     def _with_decision(self, answer: Answer, decision: Answer) -> Answer:
         """A decision is a label, a number that stands for one, or a 0 or 1 for each label."""
         names, flags = list(answer.scores), list(decision.scores.values())
+        if not all(flag.is_integer() for flag in flags):  # this `predict` gives scores, not a decision
+            return answer
         if len(flags) == len(names) > 1:
             self.multi_label = True
             return Row(answer.scores, tuple(name for name, flag in zip(names, flags, strict=True) if flag))

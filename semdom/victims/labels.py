@@ -101,6 +101,8 @@ def _read_given(given: Sequence[str], outputs: Outputs) -> tuple[dict[str, str],
         return renames, []
     names = [output_name(name) for name in given]
     matches = {output: name for output in outputs.names if (name := find_name(output, names))}
+    if outputs.made_up and len(others := set(names) - set(matches.values())) == 1:
+        matches.setdefault(outputs.made_up, others.pop())
     by_name = len(matches) == len(outputs.names) or (outputs.free_text and matches)
     if not outputs.names or (by_name and not (outputs.ordered and are_numbers(outputs.names))):
         return matches, names

@@ -19,7 +19,7 @@ class SpacyVictim(RawVictim):
         self.multi_label = "textcat_multilabel" in factories
 
     def identity(self) -> str | None:
-        models = (getattr(pipe, "model", None) for _, pipe in self.nlp.pipeline)
+        models: list[Any] = [getattr(pipe, "model", None) for _, pipe in self.nlp.pipeline]
         return digest([model.to_bytes() for model in models if hasattr(model, "to_bytes")])
 
     def replies(self, inputs: Sequence[Fields]) -> Any:

@@ -134,7 +134,7 @@ def _first_answers(victim: Victim, rows: Sequence[Example], examination: Examina
 
 
 def _best_output(answer: Answer) -> str:
-    if answer.chosen and (len(answer.chosen) == 1 or not answer.scores):
+    if answer.chosen and (not answer.scores or (len(answer.chosen) == 1 and answer.chosen[0] in answer.scores)):
         return answer.chosen[0]
     return max(answer.scores, key=answer.scores.__getitem__, default="")
 
@@ -187,6 +187,12 @@ def _refuse_what_is_unclear(
         gives = "margins" if task.has_scores else "only labels"
         raise SemdomError(f"--threshold needs probabilities, and this victim gives {gives}. Leave it out.")
     scored = [(row, task.read(answer)) for row, answer in probed if answer.scores]
+    decided = {name for _, answer in scored for name in answer.chosen or ()}
+    if decided and decided.isdisjoint(task.classes):
+        raise SemdomError(
+            f"The victim decides {min(decided)!r}, but its scores are for {', '.join(task.classes)}. "
+            "Name them in order with --labels."
+        )
     if any(name not in answer.scores for _, answer in scored for name in task.thresholds):
         raise SemdomError("--threshold needs its label's score for every text. Make the victim return all its scores.")
     if task.kind == "multi" and scored and not task.thresholds and not victim.multi_label:

@@ -101,7 +101,7 @@ class PipelineVictim(TorchVictim):
         super().__init__(BatchedModel(pipeline.model, pipeline.tokenizer))
         self.pipeline, options = pipeline, dict(pipeline._preprocess_params)
         # Without truncation it would fail on a long text.
-        self._truncation = {} if "truncation" in options else {"truncation": True}
+        self._truncation: dict[str, Any] = {} if "truncation" in options else {"truncation": True}
         if "max_length" not in options:
             self._truncation["max_length"] = self.runner.max_tokens
         self.runner.max_tokens = options.pop("max_length", None) or self.runner.max_tokens
