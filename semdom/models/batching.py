@@ -182,8 +182,12 @@ class BatchedModel:
         return answers
 
     def run_together(self, tokens: Tokens, forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
-        """As `run`, in one batch that is padded to its longest row."""
-        return self._run_batch(tokens, list(range(len(tokens["input_ids"]))), forward)
+        """As `run`, in one batch that is padded to its longest row. It is a trial, so it is not metered."""
+        meter, self.meter = self.meter, Meter()
+        try:
+            return self._run_batch(tokens, list(range(len(tokens["input_ids"]))), forward)
+        finally:
+            self.meter = meter
 
     @torch.inference_mode()
     def _run_batch(self, tokens: Tokens, rows: list[int], forward: Callable[[Batch, list[int]], Any]) -> list[Any]:
