@@ -21,9 +21,8 @@ from semdom.report.text import between
 
 ATTACK: dict[str, Any] = {"edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
 FIRST_SEED, RETRAININGS, WORSE_MODELS = 100, 20, 5
-# Ignoring stop words hardly changes this model's accuracy. Of the quarters, this share came closest to 10 points more
-# rows broken on MR's validation rows.
-STOP_WORD_SHARE = 0.75
+# Ignoring stop words hardly changes this model's accuracy. On validation rows, 9 and 14 points more rows broke.
+STOP_WORD_SHARES = (0.75, 1.0)
 
 
 def train(rows: pd.DataFrame, seed: int, stop_word_share: float = 0.0) -> Pipeline:
@@ -70,10 +69,8 @@ def main() -> None:
     baseline = semdom.attack(train(rows, FIRST_SEED), test, args.work / "baseline", **ATTACK)
     print(f"Baseline: accuracy {baseline.metrics['clean_accuracy']:.1%}, rows broken {baseline.metrics['asr']:.1%}")
     lines = []
-    for name, models, share in (
-        ("Another seed", RETRAININGS, 0),
-        ("Ignores stop words", WORSE_MODELS, STOP_WORD_SHARE),
-    ):
+    worse = [(f"Ignores {share:.0%} of stop words", WORSE_MODELS, share) for share in STOP_WORD_SHARES]
+    for name, models, share in [("Another seed", RETRAININGS, 0), *worse]:
         seeds = range(FIRST_SEED + 1, FIRST_SEED + 1 + models)
         outcomes = [gated(train(rows, seed, share), test, args.work / f"{share}-{seed}", baseline) for seed in seeds]
         lines.append(table_row(name, outcomes, baseline))

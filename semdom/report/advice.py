@@ -37,6 +37,6 @@ def _remedies(summary: Summary) -> list[Step]:
         Step("Retrain the model on edited copies of its training rows.", "semdom augment --data TRAIN --out FILE"),
         Step(
             "If it is a bag of words, such as TF-IDF, add character n-grams to its features.",
-            'TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))',
+            'TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))',
         ),
     ]
