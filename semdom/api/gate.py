@@ -113,7 +113,7 @@ class Gate:
             return Verdict([])
         marks = self.marks(run.folder)
         new = Side.of("The new model", run.folder, marks)
-        comparison = self.baseline and Comparison(Side.of("the baseline", self.baseline.folder, marks), new)
+        comparison = Comparison(Side.of("the baseline", self.baseline.folder, marks), new) if self.baseline else None
         return self._conclude("semdom.attack", Verdict(list(self._checks(new, comparison, marks)), comparison))
 
     def _checks(self, new: Side, comparison: Comparison | None, marks: Marks) -> Iterator[Check]:
