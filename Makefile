@@ -4,10 +4,8 @@ VICTIM := distilbert/distilbert-base-uncased-finetuned-sst-2-english
 
 .PHONY: demo test wordnet
 
-demo: wordnet
-	$(BIN)/python train.py --config configs/demo.yaml
-	$(BIN)/python attack.py --victim $(VICTIM) --data semdom/assets/sample_reviews.csv \
-		--checkpoint runs/demo/last.ckpt --out runs/demo/attack
+demo: .venv/.installed
+	$(BIN)/python attack.py --victim $(VICTIM) --data semdom/assets/sample_reviews.csv --out runs/demo-attack
 
 test: wordnet
 	$(BIN)/ruff check .

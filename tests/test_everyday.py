@@ -158,22 +158,10 @@ def test_wording_keeps_to_the_sense_and_leaves_names_numbers_and_negations():
 
     text = "The two teams never beat Bill Baker in 2004, despite a huge effort."
     (row,) = attack(victim, [text], edits="wording").rows()
-    assert row["edits"][-1]["new"] in (
-        "enormous",
-        "massive",
-        "tremendous",
-        "immense",
-        "gigantic",
-        "colossal",
-        "big",
-        "great",
-    )
-    assert all(
-        word in each
-        for each in asked
-        if "beat Bill" in each or "2004" in each
-        for word in ("two", "Bill Baker", "2004")
-    )
+    assert row["edits"][-1]["new"] in "enormous massive tremendous immense gigantic colossal big great major".split()
+    attempts = [each for each in asked if each.startswith("The two")]
+    assert len(asked) - len(attempts) <= 32 and all("Bill Baker" in each and "2004" in each for each in attempts)
+    assert not any("couple" in each or "pair" in each for each in asked)
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])

@@ -9,6 +9,7 @@ from helpers import MANY, REVIEWS, ROOT, ROWS, lexicon_victim, quick_attack, run
 import semdom
 from semdom.cli.attack import main
 from semdom.files import exclusive
+from semdom.victims.checks import MAX_TEXTS
 from semdom.victims.loading import load_victim
 
 HELPERS = ROOT / "tests/helpers.py"
@@ -39,7 +40,7 @@ def test_an_interrupted_run_keeps_its_rows_and_asks_only_for_the_rest(tmp_path):
     asked.clear()
     fuse[0] = 10**9
     assert list(quick_attack(MANY, tmp_path, victim).rows()) == list(quick_attack(MANY).rows())
-    assert done and not set(done) & set(asked)
+    assert len(done) > MAX_TEXTS and not set(done) & set(asked[MAX_TEXTS:])
 
 
 @pytest.mark.parametrize("ranks", [2, 7])

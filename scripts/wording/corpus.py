@@ -69,9 +69,9 @@ def herel_edits(data_dir: Path) -> Iterator[Labelled]:
             yield Labelled("human_herel", row["original"], edits[0].start, edits[0].end, edits[0].new, share)
 
 
-def lexicon() -> Iterator[tuple[str, str, list[str]]]:
+def lexicon(name: str) -> Iterator[tuple[str, str, list[str]]]:
     """Each (phrase, part of speech, substitutes). A substitute that fits nearly everywhere ends in "!"."""
-    for line in (FOLDER / "lexicon.txt").read_text(encoding="utf-8").splitlines():
+    for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         head, _, substitutes = line.partition(": ")
         phrase, _, part = head.rpartition(" ")
         yield phrase, part, substitutes.split(", ")

@@ -29,9 +29,9 @@ def _inflected(phrase: str, tag: str) -> str | None:
     return " ".join(words)
 
 
-def _lexicon_pairs() -> Iterator[tuple[str, str, int, bool, bool]]:
+def _lexicon_pairs(name: str) -> Iterator[tuple[str, str, int, bool, bool]]:
     """Each (phrase, substitute, rank, is safe, is inflected)."""
-    for phrase, part, substitutes in lexicon():
+    for phrase, part, substitutes in lexicon(name):
         for rank, marked in enumerate(substitutes, start=1):
             new, safe = key_of(marked.rstrip("!")), marked.endswith("!")
             yield phrase, new, rank, safe, False
@@ -52,10 +52,11 @@ def _phrases_in(text: str) -> set[str]:
 def gather(data_dir: Path) -> Evidence:
     evidence: Evidence = defaultdict(Counter)
     plain = set()
-    for old, new, rank, safe, is_inflected in _lexicon_pairs():
-        for pair, side in (((old, new), ""), ((new, old), "_back")):
-            evidence[pair] |= {f"listed{side}": round(1 / rank, 2), f"safe{side}": int(safe)}  # type: ignore[arg-type]
-            plain.update([] if is_inflected else [pair])
+    for name, listed in (("lexicon", "listed"), ("opinions", "varied")):
+        for old, new, rank, safe, is_inflected in _lexicon_pairs(name):
+            for pair, side in (((old, new), ""), ((new, old), "_back")):
+                evidence[pair] |= {listed + side: round(1 / rank, 2), f"safe{side}": int(safe)}  # type: ignore[dict-item]
+                plain.update([] if is_inflected else [pair])
     for pair, fields in evidence.items():
         fields["inflected"] = pair not in plain
     rewordings = list(model_labelled(data_dir, "rewordings"))

@@ -20,6 +20,8 @@ class Clock:
     def __init__(self, folder: Path, rank: int, models: dict[str, Any]) -> None:
         self.path, self.models = folder / f".timing-{rank}.json", models
         self.started = self.saved_at = time.perf_counter()
+        # What the models did before the first row, such as the victim's checks, is no part of the attack.
+        self.at_start = {role: dict(vars(model.meter)) for role, model in models.items()}
         self.before = read_json(self.path) if self.path.exists() else _NO_TIME
 
     def save(self, every: float = 0.0) -> None:
@@ -29,7 +31,7 @@ class Clock:
         self.saved_at = now
         profile = {
             role: {
-                key: value + self.before["profile"].get(role, {}).get(key, 0)
+                key: value - self.at_start[role][key] + self.before["profile"].get(role, {}).get(key, 0)
                 for key, value in vars(model.meter).items()
             }
             for role, model in self.models.items()

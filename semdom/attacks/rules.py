@@ -1,6 +1,6 @@
 """Turning findings into rules, and trying each on all the rows that it applies to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -49,9 +49,9 @@ def pattern_of(kind: str, text: str, end: int, old: str, new: str) -> Pattern:
     return Pattern(kind, old.lower().strip() or old, new.lower().strip(), place)
 
 
-def _found_patterns(rows: Sequence[Result]) -> Counter[Pattern]:
+def _found_patterns(rows: Sequence[Result]) -> dict[Pattern, float]:
     """Each edit of a finding counts as its share of that finding."""
-    counts: Counter[Any] = Counter()
+    counts: dict[Pattern, float] = defaultdict(float)
     for row in rows:
         for finding in row["findings"]:
             for edit in finding["edits"]:
@@ -75,7 +75,7 @@ class RuleTester:
         self.sources, self.task, self.limits, self.ask = sources, task, limits, ask
         self.repeats = _REPEATS_UNDER_NOISE if noisy else 1
 
-    def _applications(self, rows: Sequence[Result], found: Counter[Pattern]) -> dict[Pattern, list[Any]]:
+    def _applications(self, rows: Sequence[Result], found: Mapping[Pattern, float]) -> dict[Pattern, list[Any]]:
         """For each pattern, the (row, document, change) of its first place in each row."""
         places: dict[Pattern, dict[int, Any]] = defaultdict(dict)
         sources = [source for kind, source in self.sources.items() if any(each.kind == kind for each in found)]

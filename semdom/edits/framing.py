@@ -24,8 +24,8 @@ _COMMON = 1e-5
 
 def _any_of(phrases: Sequence[str]) -> regex.Pattern[str]:
     spellings = [each for phrase in phrases for each in {phrase, phrase.replace("'", "’")}]
-    return regex.compile(
-        r"(?<!\w)\L<phrases>(?![\w-])" if phrases else "(?!)", regex.I, **({"phrases": spellings} if phrases else {})
+    return (
+        regex.compile(r"(?<!\w)\L<phrases>(?![\w-])", regex.I, phrases=spellings) if phrases else regex.compile("(?!)")
     )
 
 

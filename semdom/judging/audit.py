@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Protocol
+from typing import Any, Protocol
 
 from semdom.data.examples import fingerprint
 from semdom.judging.edit_judge import Item
@@ -15,7 +15,7 @@ from semdom.task import as_label
 from semdom.text.edits import Edit
 
 _AT_ONCE = 32
-Watcher = Callable[[Iterator[Verdict], int, int], Iterator[Verdict]]
+Watcher = Callable[[Iterator[Any], int, int], Iterator[Any]]
 
 
 class Judge(Protocol):

@@ -1,9 +1,10 @@
 """The audit's own judge. It reads each edit as a habit of writing, a slip, or a rewording, whoever made it."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -82,12 +83,12 @@ class EditJudge:
         is_swap_or_drop = len(new) < len(old) or sorted(new) == sorted(old)
         return _SLIP_IN_A_SHORT_WORD if is_swap_or_drop and new[0] == old[0] else _ODD_LETTER
 
-    def _without_model(self, document: Document, item: Item) -> tuple[Counter[str], list[Change]]:
+    def _without_model(self, document: Document, item: Item) -> tuple[dict[str, float], list[Change]]:
         """What each fault costs in log chance, and the edits that are rewordings."""
         touched = [(edit.field, document.passage_at(edit.field, edit.start)) for edit in item.edits]
         near = document.narrowed(list(dict.fromkeys(touched)))
         usual = {change.edits[-1]: change.naturalness for source in self.habits for change in source.changes(near)}
-        costs: Any = Counter()
+        costs: dict[str, float] = defaultdict(float)
         rewordings, typos = [], 0
         for change in _changes(item):
             if chance := usual.get(change.edits[-1]):
@@ -118,13 +119,12 @@ class EditJudge:
         chances = iter(self._wording.judge(asked) if asked else ())
         verdicts: list[Verdict] = []
         for costs, rewordings in sorted_out:
-            readable: Any = list(filter(self._can_read, rewordings))
-            costs["the wording changes the meaning or reads badly"] = sum(
-                -math.log(next(chances) + 1e-4) for _ in readable
-            )  # type: ignore[assignment]
-            score = round(math.exp(-costs.total()), 4)
+            readable = list(filter(self._can_read, rewordings))
+            for chance in islice(chances, len(readable)):
+                costs["the wording changes the meaning or reads badly"] -= math.log(chance + 1e-4)
+            score = round(math.exp(-sum(costs.values())), 4)
             if score < _SOUND:
-                verdicts.append({"sound": False, "reason": costs.most_common(1)[0][0], "score": score})
+                verdicts.append({"sound": False, "reason": max(costs, key=costs.__getitem__), "score": score})
             elif len(readable) < len(rewordings):
                 why = "words were added or cut" if self.language.code == ENGLISH else f"wording in {self.language.name}"
                 verdicts.append({"sound": None, "reason": f"cannot judge: {why}", "score": None})

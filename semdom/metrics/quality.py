@@ -13,7 +13,7 @@ from semdom.models.encoder import Encoder
 
 
 class QualityMetric(MeanMetric):
-    higher_is_better = True
+    higher_is_better: Any = True
 
     def score(self, pairs: Sequence[Pair]) -> list[float]:
         raise NotImplementedError

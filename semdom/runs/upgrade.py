@@ -17,7 +17,9 @@ def upgraded_row(row: dict[str, Any]) -> Any:
     if audit := row.get("audit"):
         faults = [fault for check, fault in _FAULTS.items() if not audit[check]]
         audit.update(reason=", ".join(faults) or "sound", score=None)
-    finding = {key: row[key] for key in ("adversarial", "edits", "prediction", "queries", "audit") if key in row}
+    finding: dict[str, Any] = {
+        key: row[key] for key in ("adversarial", "edits", "prediction", "queries", "audit") if key in row
+    }
     finding |= {"kind": WORDING, "confidence": row["confidence_after"], "naturalness": None}
     # Format 1 did not tell edited texts from the queries that rank words.
     attempts = max(0, row["queries"] - 1)

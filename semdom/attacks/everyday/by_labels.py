@@ -33,8 +33,8 @@ class HuntByLabels(Hunt):
                 misses = 0 if (yield from self._overdo()) else misses + 1
                 self.stalled = misses >= _PATIENCE
             for _ in range(1 if misses else _FOLLOWING):
-                if self.left > 0 and (changes := self._untried()):
-                    yield from self.attempt([changes])
+                if self.left > 0 and (drawn := self._untried()):
+                    yield from self.attempt([drawn])
             if self.left == before:
                 return
 

@@ -36,7 +36,10 @@ class Entry(NamedTuple):
     # The same, in the substitute's own list.
     listed_back: float = 0.0
     safe_back: int = 0
-    # The lexicon has it only for another form, which was inflected.
+    # Its place in the second lexicon, of varied ways to give an opinion, and the reverse.
+    varied: float = 0.0
+    varied_back: float = 0.0
+    # The lexicons have it only for another form, which was inflected.
     inflected: int = 0
     # How often it was written in context, out of the rows that had the phrase, and how often the reverse was.
     written: int = 0
