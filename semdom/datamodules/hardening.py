@@ -1,12 +1,19 @@
-"""Labelled batches in which each row comes with a freshly edited copy."""
+"""Labelled batches in which each row comes with freshly edited copies."""
 
+import random
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from semdom.data.examples import Example, Examples, sample
 from semdom.datamodules.classifier import ClassifierData, labelled
 from semdom.datamodules.editor import Editor
 from semdom.errors import SemdomError
+from semdom.task import Fields, labels_in
+
+_COPIES = 4
+# The share of rows that a pass leaves as they are.
+_UNEDITED = 0.2
 
 
 class HardeningData(ClassifierData):
@@ -38,8 +45,14 @@ class HardeningData(ClassifierData):
             )
         return kept, held
 
+    def _copies(self, row: Example, step: int) -> list[Fields]:
+        # By step and not by device, so that neither their number nor a resumption changes an edit.
+        seed = f"{self.settings.seed} {step} {row.id}"
+        if random.Random(seed).random() < _UNEDITED:
+            return [row.fields]
+        return list(dict.fromkeys(islice(self.editor.variants(row, seed), _COPIES)))
+
     def batch(self, number: int, mine: slice) -> dict[str, Any]:
         rows = [self.rows[index] for index in self.steps[number]]
-        # By step and not by device, so that neither their number nor a resumption changes an edit.
-        edited = [next(self.editor.variants(row, f"{self.settings.seed} {number}")) for row in rows[mine]]
-        return self.labelled_batch(rows, mine) | {"edited": self.encode(edited)}
+        labels = self.module.targets([labels_in(row.label) for row in rows[mine]])
+        return {"copies": [self._copies(row, number) for row in rows[mine]], "labels": labels, "total": len(rows)}

@@ -101,7 +101,7 @@ def _option(help: str, default: Any, kind: type = int) -> Any:
 
 @dataclass
 class HardeningOptions:
-    epochs: int = _option("passes over the data, each with fresh edits", 4)
+    epochs: int = _option("passes over the data, each with fresh edits", 3)
     learning_rate: float | None = _option("AdamW's peak rate (default: by the model's width)", None, float)
     batch_size: int = _option("rows in one step, over all devices together", 32)
     max_length: int = _option("longer inputs are cut to this many tokens in training", 512)

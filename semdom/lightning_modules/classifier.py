@@ -91,18 +91,12 @@ class ClassifierModule(PlannedModule):
             return torch.tensor([[float(n in row) for n in range(self.model.config.num_labels)] for row in numbers])
         return torch.tensor([row[0] for row in numbers])
 
-    def run_model(self, model: Any, inputs: dict[str, Tensor], **options: Any) -> Any:
+    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
         # oneDNN has no bfloat16 LSTM backward pass on most CPUs, and the model is too small to gain.
         with torch.autocast(self.device.type, enabled=False) if self.is_bilstm else nullcontext():
-            return model(**inputs, **options)
-
-    def logits_of(self, output: Any) -> Tensor:
-        """A lone logit is that of the second of two classes."""
-        logits = output.logits.float()
+            logits = self.model(**inputs).logits.float()
+        # A lone logit is that of the second of two classes.
         return functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits
-
-    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
-        return self.logits_of(self.run_model(self.model, inputs))
 
     def losses(self, logits: Tensor, targets: Tensor) -> Tensor:
         """One for each row."""
