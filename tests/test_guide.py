@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from helpers import REVIEWS, ROOT, run_main
+from helpers import ROOT, run_main
 
 import semdom
 from semdom.cli import attack, main, train
@@ -38,9 +38,11 @@ def test_every_command_of_the_guide(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    header, *lines = REVIEWS.read_text().splitlines(keepends=True)
-    (tmp_path / "train.csv").write_text("".join([header, *lines[:20], *lines[26:]]))
-    (tmp_path / "test.csv").write_text("".join([header, *lines[20:26]]))
+    verdicts = {"superb": "positive", "clever": "positive", "wooden": "negative", "boring": "negative"}
+    things = ["acting", "story", "music", "script", "ending", "picture", "cast", "plot", "camera", "film"]
+    lines = [f"The {thing} is {verdict}.,{label}\n" for thing in things for verdict, label in verdicts.items()]
+    (tmp_path / "train.csv").write_text("".join(["text,label\n", *lines[:-6]]))
+    (tmp_path / "test.csv").write_text("".join(["text,label\n", *lines[-6:]]))
     page = (ROOT / "docs/guide.md").read_text().replace("8765", str(port))
     with ExitStack() as running:
         for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
