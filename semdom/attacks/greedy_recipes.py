@@ -12,7 +12,8 @@ from semdom.text.wordnet import load_wordnet
 
 def paper(tools: Toolkit) -> Greedy:
     candidates = at_mask(tools.proposer(), 20)
-    similar = Similar(tools.encoder(), tools.settings.min_similarity)
+    # The paper compares whole inputs. In a short hypothesis alone, one new word often takes the cosine under 0.8.
+    similar = Similar(tools.encoder(), tools.settings.min_similarity, joins_pairs=True)
     return Greedy(by_deletion, candidates, [same_part_of_speech(), similar])
 
 
