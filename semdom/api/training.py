@@ -93,7 +93,8 @@ class Training:
         trainer = pl.Trainer(**options)
         if trainer.world_size > 1 and options.get("strategy", "auto") in ("auto", "ddp"):
             # L_sem gives the vocabulary head no gradient.
-            trainer = pl.Trainer(**options | {"strategy": DDPStrategy(find_unused_parameters=True)})
+            options["strategy"] = DDPStrategy(find_unused_parameters=True)
+            trainer = pl.Trainer(**options)
         return trainer
 
     def _record(self) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def plot_budgets(experiment: Experiment) -> Figure | None:
 def plot_cycles(experiment: Experiment) -> Figure | None:
     """Figure 2."""
     runs = study_runs(experiment, experiment.grid.sweep) if experiment.grid.sweep else {}
-    metrics = {int(cycles): run.metrics for cycles, run in runs.items() if run.metrics["attacked"]}
+    metrics: dict[int, Any] = {int(cycles): run.metrics for cycles, run in runs.items() if run.metrics["attacked"]}
     if not metrics:
         return None
     figure = Figure(figsize=(5, 3.6), layout="constrained")
