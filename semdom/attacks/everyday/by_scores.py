@@ -16,7 +16,7 @@ _BREADTH, _SINGLES = 0.5, 0.72
 # Each change already tried at a place makes the next one there this much as promising.
 _DECAY = 0.7
 # The best sets so far, and the best single changes, that are added together.
-_BASES, _ADDITIONS = 6, 8
+_BASES, _ADDITIONS = 12, 10
 # It stalls after this many queries that tried no new word and came no closer by this share of the first margin.
 _PATIENCE, _PROGRESS = 24, 0.02
 
@@ -69,19 +69,27 @@ class HuntByScores(Hunt):
         ]
         return [(change,) for _, change in nlargest(count, entries, key=promise)]
 
+    def _additions(self) -> Step[list[Change]]:
+        """The single changes that took away the most, of those that pass their source's second look."""
+        drops = self.evidence.drops
+        helpful = sorted((change for change in self.changes if drops.get(change, 0) > 0), key=lambda each: -drops[each])
+        while True:
+            # Two at a place, or one word's many changes would leave nothing to add to it.
+            seen: Counter[Place] = Counter()
+            best: list[Change] = []
+            for change in helpful:
+                if len(best) < _ADDITIONS and seen[place_of(change)] < 2 and self.fits((change,)):
+                    seen[place_of(change)] += 1
+                    best.append(change)
+            yield from self.judge(best)
+            if all(self.fits((change,)) for change in best):
+                return best
+
     def _sums(self, count: int) -> Step[list[Changes]]:
         """The untried sets whose parts together took away the most."""
         drops, tried = self.evidence.drops, self.case.tried
-        helpful = [change for change in self.changes if drops.get(change, 0) > 0 and self.fits((change,))]
-        # Two at a place, or one word's many changes would leave nothing to add to it.
-        seen: Counter[Place] = Counter()
-        additions = []
-        for change in sorted(helpful, key=lambda change: -drops[change]):
-            seen[place_of(change)] += 1
-            additions += [change] if seen[place_of(change)] <= 2 else []
-        additions = additions[:_ADDITIONS]
-        yield from self.judge(additions)
-        usable = set(filter(lambda change: self.fits((change,)), additions))
+        additions = yield from self._additions()
+        usable = set(additions)
         open_sets = (each for each in tried if len(each) < self.most and usable.issuperset(each))
         margins: dict[Changes, float] = {}
         for base in nsmallest(_BASES, open_sets, key=lambda changes: tried[changes].margin):

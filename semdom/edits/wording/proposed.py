@@ -1,7 +1,7 @@
 """Offline wording: the table's substitutes and a masked language model's own, ranked in context and then checked."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 
 from semdom.edits.class_terms import ClassTerms
 from semdom.edits.wording.model import WordingModel
@@ -29,10 +29,12 @@ class ProposedWording(TableWording):
     def __init__(self, terms: ClassTerms, model: WordingModel, suggester: Reader) -> None:
         super().__init__(terms, _LEAST_IN_TABLE)
         self.model, self.suggester = model, suggester
+        proposer = suggester.proposer
+        self._whole_words = set(compress(proposer.pieces, proposer.is_word.tolist())) - _KEPT_AS_WRITTEN
 
     def most(self, document: Document) -> int:
-        """The least naturalness is for a finding as a whole, so only the surest rewordings come in threes."""
-        return 3 if document.length >= 8 else 2
+        """The least naturalness is for a finding as a whole, so only the surest rewordings come in threes or fours."""
+        return 2 + (document.length >= 8) + (document.length >= 16)
 
     def _listed(self, key: str) -> Iterator[str]:
         return (new for new, (chance, *_) in self.table[key].items() if chance >= self.least_chance)
@@ -52,7 +54,8 @@ class ProposedWording(TableWording):
         for (number, field, span, key), slot, listed, guessed in zip(
             sites, slots, asked, self.suggester.guesses(slots, asked, _GUESSES) if sites else [], strict=True
         ):
-            own = () if " " in key or key in _KEPT_AS_WRITTEN else islice(guessed, _GUESSES)
+            # The guesses are for the first piece, and so mean nothing for a word of several.
+            own = islice(guessed, _GUESSES) if key in self._whole_words else ()
             for new in dict.fromkeys([*listed, *(word for word in own if word not in _KEPT_AS_WRITTEN)]):
                 if new != key and not self.terms.changes_class(key, new, documents[number].label):
                     options.append((number, field, span, new))
