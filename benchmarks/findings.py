@@ -45,11 +45,18 @@ def run_attack(space: Workspace, task: str, attack: str) -> Run:
 def main() -> None:
     parser = folder_flags(__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--attacks", nargs="+", choices=[*OURS, *PEERS], default=USUAL)
+    parser.add_argument("--attacks", nargs="*", choices=[*OURS, *PEERS], default=USUAL)
     parser.add_argument("--rows", type=int, default=FINAL_ROWS)
     parser.add_argument("--split", choices=["test", "train"], default="test", help="tune on train; test is read once")
     parser.add_argument("--audit", action="store_true", help="add semdom's verdicts, for `reading.py audit`")
+    parser.add_argument("--checkpoint", help="adds wording with this proposer, as the attack `cycled`")
+    parser.add_argument("--rewriter", help="adds wording by this chat server, as the attack `rewritten`")
+    parser.add_argument("--rewordings", help="the same from a file, or where the rewriter's are kept")
     args = parser.parse_args()
+    others = {"cycled": ("checkpoint",), "rewritten": ("rewriter", "rewordings")}
+    for name, flags in others.items():
+        if given := {flag: getattr(args, flag) for flag in flags if getattr(args, flag)}:
+            OURS[name], args.attacks = OURS["wording"] | given, [*args.attacks, name]
     space, lines = Workspace(Path(args.data_dir), args.work, args.peer, args.split, args.rows), []
     for task in args.tasks:
         for attack in args.attacks:

@@ -30,6 +30,8 @@ _ENGLISH_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The test and training files, where they are not NAME_test and NAME_train.
 _FILES = {"sst2": ("sst2_dev", "sst2_train_sentences"), "snli": ("snli_dev", "snli_train_subset")}
+# It comes as one file, which is split here.
+_NEWS = "ag_news_1000"
 _LOADER = """\
 import pickle
 from pathlib import Path
@@ -54,6 +56,7 @@ class Task(NamedTuple):
 
 
 TASKS = {
+    "news-linear": Task(_NEWS, None),
     "sst2": Task("sst2", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"),
     "snli": Task("snli", "cross-encoder/nli-MiniLM2-L6-H768"),
     "banking-linear": Task("banking77"),
@@ -110,10 +113,15 @@ class Workspace:
         """Keeps all other rows and their runs apart from the final ones."""
         return "" if (self.split, self.count) == ("test", FINAL_ROWS) else f"-{self.split}-{self.count}"
 
+    def all_rows(self, data: str, training: bool) -> list[Row]:
+        if data == _NEWS:
+            rows = random.Random(0).sample(public_rows(self.data_dir, _NEWS), 1000)
+            return rows[FINAL_ROWS:] if training else rows[:FINAL_ROWS]
+        return public_rows(self.data_dir, _FILES.get(data, (f"{data}_test", f"{data}_train"))[training])
+
     def sample(self, data: str) -> list[Row]:
         """Fewer rows than the final ones are the first of those."""
-        test, training = _FILES.get(data, (f"{data}_test", f"{data}_train"))
-        rows = public_rows(self.data_dir, training if self.split == "train" else test)
+        rows = self.all_rows(data, training=self.split == "train")
         if data in _FILES and self.split != "train":
             order = list(range(len(rows)))
             random.Random(1).shuffle(order)
@@ -130,7 +138,7 @@ class Workspace:
         """Fitted to `rows`, or else to the training rows of the data set `name`."""
         script = self.work / "linear" / f"{name}.py"
         if not script.exists():
-            _fit_linear(rows or public_rows(self.data_dir, f"{name}_train"), script)
+            _fit_linear(rows or self.all_rows(name, training=True), script)
         return f"{script}:model"
 
     def victim(self, task: str) -> str:

@@ -134,6 +134,7 @@ def main() -> None:
         print(name, metrics[name], flush=True)
     pairs = write_table(evidence, verdicts, heads.pop("table"))
     save_file({name: value.half() for name, value in torch.nn.ModuleDict(heads).state_dict().items()}, WEIGHTS)
+    WEIGHTS.chmod(0o644)
     card = {
         "base": {"id": BASE, "revision": reader().runner.revision, "signature": base_signature(reader())},
         "files": {path.name: content_stamp(path) for path in (WEIGHTS, TABLE)},

@@ -127,6 +127,6 @@ class RuleTester:
             outcomes = dict(self._broken(uses)) if len(uses) >= _FEWEST_ROWS else {}
             spent, broad = spent + self.repeats * len(uses) * bool(outcomes), broad + is_broad
             if broken := [number for number, broke in outcomes.items() if broke]:
-                named: Any = pattern._asdict() | {"text": pattern.text, "broken": broken}
+                named: Any = pattern._asdict() | {"text": pattern.text, "tried": list(outcomes), "broken": broken}
                 rules.append(named | rate_of(len(broken), len(outcomes)))
         return sorted(rules, key=lambda rule: (-rule["hits"], rule["rows"])), spent

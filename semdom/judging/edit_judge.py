@@ -20,12 +20,14 @@ from semdom.text.document import Document, Limits
 from semdom.text.edits import Edit
 from semdom.text.language import ENGLISH, Language
 
-_SOUND = 0.65
+_SOUND = 0.7
+# Commoner than this in running text, it is a word and no slip.
+_A_WORD = 3e-6
 # The chance that a reader accepts each of these. They were set on read findings in training rows.
 _OTHER_SURFACE = 0.8
-_SLIP_IN_A_SHORT_WORD = 0.85
-_ODD_LETTER = 0.72
-_HIDES_THE_WORD = 0.45
+_OTHER_SLIP = 0.87
+_STRAY_CAPITAL = 0.1
+_HIDES_THE_WORD = 0.78
 _TYPO_TOO_MANY = 0.8
 _TWO_SLIPS_IN_A_WORD = 0.4
 
@@ -70,18 +72,18 @@ class EditJudge:
 
     def _as_typo(self, old: str, new: str) -> float | None:
         """None if the new text is no slip: it is far from the old, or a word in its own right."""
+        has_stray_capital = not old.isupper() and sum(map(str.isupper, new)) > sum(map(str.isupper, old))
         old, new = old.lower(), new.lower()
         distance = OSA.distance(old, new, score_cutoff=2)
-        if " " in old or not old or not new or distance > 2 or self.language.frequency(new) > 1e-6:
+        if " " in old or not old or not new or distance > 2 or self.language.frequency(new) > _A_WORD:
             return None
+        if has_stray_capital:
+            return _STRAY_CAPITAL
         if distance == 2:
             return _TWO_SLIPS_IN_A_WORD
         if not self.typos.is_readable(new, self.typos.rivals(old)):
             return _HIDES_THE_WORD
-        if any(new == typo for _, _, typo in self.typos.slips(old)):
-            return NATURALNESS
-        is_swap_or_drop = len(new) < len(old) or sorted(new) == sorted(old)
-        return _SLIP_IN_A_SHORT_WORD if is_swap_or_drop and new[0] == old[0] else _ODD_LETTER
+        return NATURALNESS if any(new == typo for _, _, typo in self.typos.slips(old)) else _OTHER_SLIP
 
     def _without_model(self, document: Document, item: Item) -> tuple[dict[str, float], list[Change]]:
         """What each fault costs in log chance, and the edits that are rewordings."""

@@ -126,7 +126,8 @@ class Rule(Rate):
     place: Literal["anywhere", "start", "end"]
     # The rule in words, as in: 'top up' written 'topup'
     text: str
-    # The ids of the rows that it broke.
+    # The ids of the rows that it was tried on, and of those that it broke.
+    tried: list[int]
     broken: list[int]
 
 

@@ -33,8 +33,8 @@ class ProposedWording(TableWording):
         self._whole_words = set(compress(proposer.pieces, proposer.is_word.tolist())) - _KEPT_AS_WRITTEN
 
     def most(self, document: Document) -> int:
-        """The least naturalness is for a finding as a whole, so only the surest rewordings come in threes or fours."""
-        return 2 + (document.length >= 8) + (document.length >= 16)
+        """The least naturalness is for a finding as a whole, so only the surest rewordings come in threes."""
+        return 3 if document.length >= 8 else 2
 
     def _listed(self, key: str) -> Iterator[str]:
         return (new for new, (chance, *_) in self.table[key].items() if chance >= self.least_chance)
