@@ -144,3 +144,18 @@ def test_many_rows_that_always_raise_do_not_keep_a_run_from_finishing_again(tmp_
 
     texts = [f"a good film {number}" for number in range(600)]
     assert [quick_attack(texts, tmp_path, victim, budget=2).metrics["error"] for _ in range(2)] == [60, 60]
+
+
+def test_old_runs_of_the_papers_recipe_resume_on_single_texts_but_not_on_pairs(tmp_path, offline):
+    def resume_without_a_revision(data, folder):
+        quick_attack(data, folder, recipe="paper", **offline)
+        (folder / "summary.json").unlink()
+        facts = json.loads((folder / "settings.json").read_text())
+        del facts["settings"]["revision"]
+        (folder / "settings.json").write_text(json.dumps(facts))
+        return quick_attack(data, folder, recipe="paper", **offline)
+
+    assert resume_without_a_revision(ROWS[:1], tmp_path / "single").metrics["attacked"] == 1
+    pair = {"premise": "They are at the cinema.", "hypothesis": "It is a good film.", "label": "positive"}
+    with pytest.raises(semdom.SemdomError, match="another version of the recipe"):
+        resume_without_a_revision([pair], tmp_path / "pairs")

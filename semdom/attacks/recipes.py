@@ -22,11 +22,13 @@ RECIPES = {
 }
 # Raise a recipe's number when its rows change, so that no folder mixes old rows with new ones.
 _REVISIONS = {DEFAULT_RECIPE: 2}
+_REVISIONS_ON_PAIRS = _REVISIONS | {"paper": 2}
 FIRST_REVISION = 1
 
 
-def recipe_revision(recipe: Any) -> int:
-    return _REVISIONS.get(recipe, FIRST_REVISION) if isinstance(recipe, str) else FIRST_REVISION
+def recipe_revision(recipe: Any, on_pairs: bool) -> int:
+    revisions = _REVISIONS_ON_PAIRS if on_pairs else _REVISIONS
+    return revisions.get(recipe, FIRST_REVISION) if isinstance(recipe, str) else FIRST_REVISION
 
 
 def find_recipe(recipe: Any) -> Recipe:

@@ -41,7 +41,7 @@ def identify(settings: AttackSettings, victim: Any, data: Any, rows: Sequence[Ex
     """The settings of a run, with hashes of what they name."""
     files = [settings.recipe, settings.neighbours, settings.encoder, settings.language, *settings.edits]
     return settings.public() | {
-        "revision": recipe_revision(settings.recipe),
+        "revision": recipe_revision(settings.recipe, on_pairs=any(len(row.fields) > 1 for row in rows)),
         "victim": describe_victim(victim),
         "data": without_secrets(str(data)) if isinstance(data, str | Path) else f"python:{type(data).__name__}",
         "data_content": fingerprint(rows),
@@ -51,13 +51,18 @@ def identify(settings: AttackSettings, victim: Any, data: Any, rows: Sequence[Ex
     }
 
 
-def require_same_run(folder: RunFolder, saved: Summary, wanted: Mapping[str, Any]) -> None:
-    settings = saved["settings"]
-    if settings["recipe"] == wanted["recipe"] and settings.get("revision", FIRST_REVISION) != wanted["revision"]:
+def require_todays_recipe(folder: RunFolder, saved: Summary) -> None:
+    recipe = saved["settings"]["recipe"]
+    if saved["settings"].get("revision", FIRST_REVISION) != recipe_revision(recipe, len(saved["columns"]) > 1):
         raise SemdomError(
-            f"{folder.path} was made by another version of the recipe {wanted['recipe']}, whose rows would not "
+            f"{folder.path} was made by another version of the recipe {recipe}, whose rows would not "
             "compare with today's. It still opens as it is; attack into a new folder."
         )
+
+
+def require_same_run(folder: RunFolder, saved: Summary, wanted: Mapping[str, Any]) -> None:
+    settings = saved["settings"]
+    require_todays_recipe(folder, saved)
     require_same_settings(folder.path, {key: settings[key] for key in settings if key not in _LOCATIONS}, wanted)
 
 

@@ -16,6 +16,7 @@ from semdom.api.attack import attack
 from semdom.api.audit import audit
 from semdom.api.quality import score_quality
 from semdom.api.replay import replay
+from semdom.attacks.resuming import require_todays_recipe
 from semdom.data.examples import fingerprint, load_examples, sample
 from semdom.data.presets import PRESETS, local_file
 from semdom.errors import SemdomError
@@ -97,6 +98,8 @@ class Experiment:
         # Release 0.1 left out the default encoder.
         saved = {"encoder": None} | marker["spec"] | marker.get("sources", {})
         require_same_settings(self.out / cell.name, saved, cell.spec | self._sources(cell))
+        if "recipe" in cell.spec and (folder := RunFolder(self.out / cell.name)).summary_file.exists():
+            require_todays_recipe(folder, folder.summary())
         return True
 
     def run(self, cells: list[Cell]) -> None:
