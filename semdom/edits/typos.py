@@ -31,7 +31,7 @@ SLIPS = {
 }
 # Such as "http" or "pls", which are no words to misspell.
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+")
-_A_WORD = 8
+_A_WORD = 12
 # Anything commoner than this in running text counts as a word of its own. A rarer one is too rare to be recognised
 # through a slip, unless it is long, as compounds are.
 _WORD_FREQUENCY = 6e-8

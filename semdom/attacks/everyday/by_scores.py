@@ -1,17 +1,19 @@
 """The hunt where the victim gives scores: single changes, widely and then where they tell, and then sums of them."""
 
 from collections import Counter
+from functools import cached_property
 from heapq import nlargest, nsmallest
 
 from semdom.attacks.case import kind_of
 from semdom.attacks.engine import Step
 from semdom.attacks.everyday.evidence import Place, place_of
 from semdom.attacks.everyday.hunt import Hunt, in_order
+from semdom.runs.records import MIXED
 from semdom.text.changes import Change, Changes
 
 # Texts asked at once. More would waste queries after a finding; fewer would make small batches.
 _STEP = 3
-# The parts of an allowance that go to a first change at each place, and to single changes in all.
+# The parts of an allowance that go to a first change at each place, and to single changes that need a second look.
 _BREADTH, _SINGLES = 0.5, 0.72
 # Each change already tried at a place makes the next one there this much as promising.
 _DECAY = 0.7
@@ -22,16 +24,29 @@ _PATIENCE, _PROGRESS = 24, 0.02
 
 
 class HuntByScores(Hunt):
+    @cached_property
+    def _plain(self) -> set[Change]:
+        """Those that need no second look, and so can go into a set untried."""
+        return {change for change in self.changes if not self.sources[change.kind].least_naturalness}
+
     def _search(self) -> Step[None]:
         allowance, start = self.left, self.case.start.margin
+        is_first_run = self.kind != MIXED and self.case.efforts[self.kind]["attempts"] <= 1
         best, best_at, adds_up = start, self.case.ledger.spent, False
         while self.left > 0:
             used, count = 1 - self.left / allowance, min(_STEP, self.left)
-            singles_are_spent = used >= _SINGLES or self.case.ledger.spent - best_at >= _PATIENCE / 2
+            singles_are_spent = (
+                self.kind == MIXED
+                or used >= (_BREADTH if self._plain else _SINGLES)
+                or self.case.ledger.spent - best_at >= _PATIENCE / 2
+            )
             adds_up = adds_up or singles_are_spent
             sums = (yield from self._sums(max(1, count - 1))) if adds_up else []
-            singles = self._singles(count - len(sums), widely=used < _BREADTH)
-            options = [*singles, *sums] if singles else (yield from self._sums(count))
+            if variations := self._variations(count - 1) if adds_up else []:
+                options = list(dict.fromkeys([*sums[:1], *variations]))
+            else:
+                singles = self._singles(count - len(sums), widely=used < _BREADTH and is_first_run)
+                options = [*singles, *sums] if singles else (yield from self._sums(count))
             if not options:
                 return
             known = len(self.evidence.effects)
@@ -69,6 +84,32 @@ class HuntByScores(Hunt):
         ]
         return [(change,) for _, change in nlargest(count, entries, key=promise)]
 
+    def _variations(self, count: int) -> list[Changes]:
+        """The best set so far, with one change made in another way.
+
+        Far from the boundary a victim's scores hardly move, so a change tells more in company than alone.
+        """
+        tried = self.case.tried
+        sets = (each for each in tried if len(each) > 1 and kind_of(each) == self.kind and self.fits(each))
+        if (best := min(sets, key=lambda each: tried[each].margin, default=None)) is None:
+            return []
+        seen = {change for each in tried for change in each}
+        uses = Counter(map(place_of, seen))
+        options: dict[Changes, float] = {}
+        for old in best:
+            others = [
+                each
+                for each in self.changes
+                if place_of(each) == place_of(old) and each in self._plain and each not in seen
+            ]
+            for turn, new in enumerate(others[:count]):
+                changes = in_order([new, *(each for each in best if each != old)])
+                if kind_of(changes) == self.kind and self.fits(changes):
+                    options[changes] = (self.evidence.drops.get(old, 0.1) + 0.1) ** 0.5 * _DECAY ** (
+                        uses[place_of(old)] + turn
+                    )
+        return nlargest(count, options, key=options.__getitem__)
+
     def _additions(self) -> Step[list[Change]]:
         """The single changes that took away the most, of those that pass their source's second look."""
         drops = self.evidence.drops
@@ -89,7 +130,7 @@ class HuntByScores(Hunt):
         """The untried sets whose parts together took away the most."""
         drops, tried = self.evidence.drops, self.case.tried
         additions = yield from self._additions()
-        usable = set(additions)
+        usable = {*additions, *self._plain}
         open_sets = (each for each in tried if len(each) < self.most and usable.issuperset(each))
         margins: dict[Changes, float] = {}
         for base in nsmallest(_BASES, open_sets, key=lambda changes: tried[changes].margin):

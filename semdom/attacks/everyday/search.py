@@ -17,8 +17,9 @@ from semdom.runs.records import MIXED
 from semdom.text.language import Language
 
 STALLED = "the search stalled"
-# Held back for edits of several kinds together, which are tried only on a row that no single kind broke.
-_MIXED_SHARE = 0.15
+# A row that typos did not break seldom falls to another kind alone. Those get this much of their share at first, and the
+# rest goes to edits of several kinds together and to more typos.
+_ON_A_HARD_ROW = 0.4
 # Draws that a source's second look may turn down before a row goes without its random edit.
 _RANDOM_DRAWS = 4
 
@@ -44,21 +45,26 @@ class EverydaySearch(Search):
             (changes,) = yield Request(source.propose, [document])
             case.efforts.setdefault(kind, {"attempts": 0, "random": None})
             hunts += [hunter(kind, changes, case, evidence, self.sources)] if changes else []
-        shares = [self.sources[hunt.kind].share for hunt in hunts] + [_MIXED_SHARE * (len(hunts) > 1)]
+        shares = [self.sources[hunt.kind].share for hunt in hunts]
+        cut_short = []
         for number, hunt in enumerate(hunts):
             # What one kind leaves goes to those after it.
-            rest = sum(shares[number:]) - (shares[-1] if case.findings else 0)
-            allowance = max(1, round(case.ledger.left * shares[number] / rest))
+            allowance = case.ledger.left * shares[number] / sum(shares[number:])
+            if number and not case.findings:
+                allowance *= _ON_A_HARD_ROW
+                cut_short.append(hunt)
             if case.ledger.left > case.confirmation_cost:
                 yield from self._try_at_random(hunt)
-                yield from hunt.run(allowance - 1)
+                yield from hunt.run(round(allowance) - 1)
         if not case.findings and len(hunts) > 1:
             mixed = hunter(MIXED, [change for hunt in hunts for change in hunt.changes], case, evidence, self.sources)
             mixed.judged = {change: verdict for hunt in hunts for change, verdict in hunt.judged.items()}
-            yield from mixed.run(case.ledger.left)
-        for hunt in hunts:
-            if not case.findings:
-                yield from hunt.run(case.ledger.left)
+            for hunt, part in ((mixed, 0.3), (hunts[0], 0.6), (mixed, 1)):
+                if not case.findings:
+                    yield from hunt.run(round(part * case.ledger.left))
+        # Kinds that were cut short get what is left.
+        for hunt in cut_short[::-1]:
+            yield from hunt.run(case.ledger.left)
         if any(hunt.stalled for hunt in hunts):
             case.stopped_because = STALLED
 
