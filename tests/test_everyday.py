@@ -1,6 +1,8 @@
 """The default recipe: its search on victims that can be worked out by hand, and then on real models."""
 
 import json
+import math
+import random
 import re
 import subprocess
 import sys
@@ -190,3 +192,16 @@ def test_every_finding_on_a_real_model_fools_its_own_pipeline():
     )
     assert len(findings) >= 4
     assert all(answer["label"].lower() != row["label"] for (row, _), answer in zip(findings, answers, strict=True))
+
+
+@pytest.mark.parametrize(("seed", "budget"), [(0, 7), (1, 30), (2, 75), (3, 200)])
+def test_on_erratic_victims_findings_are_true_few_and_within_the_budget(seed, budget):
+    def victim(texts):
+        logits = (6 + 1.5 * random.Random(f"{seed}{text}").gauss() - len(text) % (seed + 3) for text in texts)
+        return [{"yes": 1 / (1 + math.exp(-logit)), "no": 1 / (1 + math.exp(logit))} for logit in logits]
+
+    run = attack(victim, REVIEWS, label_column="none", budget=budget)
+    assert run.metrics["attacked"] == 40 and all(row["queries"] <= budget for row in run.rows())
+    for row in run.successes():
+        for finding in row["findings"]:
+            assert top_label(victim(finding["adversarial"])[0]) != row["label"] and len(finding["edits"]) <= 3

@@ -73,9 +73,8 @@ class HuntByScores(Hunt):
             effect, guess = evidence.effect(change), typical * evidence.prior(change)
             worth = guess if effect is None else effect + 0.2 * guess
             is_idle = ignores_case and _only_case(change)
-            return widely and effect is None and turn == 0 and not is_idle, (not is_idle) * worth * _DECAY**turn * (
-                change.naturalness or 1
-            ) ** 2
+            is_unexplored = widely and effect is None and turn == 0
+            return (False, 0.0) if is_idle else (is_unexplored, worth * _DECAY**turn * (change.naturalness or 1) ** 2)
 
         entries = [
             (tries[place] + turn, change)
@@ -97,6 +96,8 @@ class HuntByScores(Hunt):
         uses = Counter(map(place_of, seen))
         options: dict[Changes, float] = {}
         for old in best:
+            # The root, as a place's lone effect says only a little about its effect in company.
+            weight = (max(0.0, self.evidence.drops.get(old, 0.1)) + 0.1) ** 0.5
             others = [
                 each
                 for each in self.changes
@@ -105,9 +106,7 @@ class HuntByScores(Hunt):
             for turn, new in enumerate(others[:count]):
                 changes = in_order([new, *(each for each in best if each != old)])
                 if kind_of(changes) == self.kind and self.fits(changes):
-                    options[changes] = (self.evidence.drops.get(old, 0.1) + 0.1) ** 0.5 * _DECAY ** (
-                        uses[place_of(old)] + turn
-                    )
+                    options[changes] = weight * _DECAY ** (uses[place_of(old)] + turn)
         return nlargest(count, options, key=options.__getitem__)
 
     def _additions(self) -> Step[list[Change]]:

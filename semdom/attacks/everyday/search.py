@@ -17,8 +17,8 @@ from semdom.runs.records import MIXED
 from semdom.text.language import Language
 
 STALLED = "the search stalled"
-# A row that typos did not break seldom falls to another kind alone. Those get this much of their share at first, and the
-# rest goes to edits of several kinds together and to more typos.
+# A row that typos did not break seldom falls to another kind alone. Those get this much of their share at first,
+# and the rest goes to edits of several kinds together and to more typos.
 _ON_A_HARD_ROW = 0.4
 # Draws that a source's second look may turn down before a row goes without its random edit.
 _RANDOM_DRAWS = 4
