@@ -124,7 +124,7 @@ def test_a_rule_is_tried_on_every_row_that_it_applies_to():
 
 
 def test_the_rate_of_a_random_edit_is_below_the_searched_one():
-    texts = [f"Number {number} of these lengthy summer pictures looked good" for number in range(60)]
+    texts = [f"Number {number} of these lengthy summer pictures looked beautiful" for number in range(60)]
     rates = attack(lexicon_victim, texts, edits="typos").metrics["by_kind"]["typos"]
     assert rates["rate"] == 1 and rates["random"]["rows"] == 60 and 0 < rates["random"]["rate"] < 0.35
 
