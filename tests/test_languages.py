@@ -142,7 +142,7 @@ def test_habits_that_would_give_another_word_are_left_out(code, text, wrong):
         ("de", "Wo ist meine Karte?", "Guten Tag, wo ist meine Karte?"),
         ("de", "Sie haben das falsch gebucht.", "Übrigens, Sie haben das falsch gebucht."),
         ("es", "¿Dónde está la estación?", "Una pregunta: ¿dónde está la estación?"),
-        ("es", "Qué bonito es este lugar", "Qué bonito es este lugar. Eso es todo."),
+        ("es", "Qué bonito es este lugar", "Bueno, qué bonito es este lugar"),
         ("fr", "Le train part à midi.", "Au fait, le train part à midi."),
         ("it", "Come posso cambiare il PIN", "Come posso cambiare il PIN? Grazie."),
         ("pt", "Por favor, cancele o pedido.", "Por favor, cancele o pedido. Agradeço desde já."),
