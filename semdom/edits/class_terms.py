@@ -8,7 +8,7 @@ from functools import lru_cache
 import regex
 
 from semdom.data.examples import Example, sample
-from semdom.task import Label
+from semdom.task import Label, labels_in
 from semdom.text.language import Language
 
 _WORD = regex.compile(r"\p{L}+")
@@ -24,10 +24,6 @@ def _stems(text: str) -> set[str]:
     return {(word[:-1] if word.endswith("s") and len(word) > 3 else word)[:6] for word in _WORD.findall(text.lower())}
 
 
-def _classes(label: Label | None) -> tuple[str, ...]:
-    return (label,) if isinstance(label, str) else label or ()
-
-
 class ClassTerms:
     def __init__(self, rows: Sequence[Example], language: Language) -> None:
         self.sizes: Counter[str] = Counter()
@@ -38,7 +34,7 @@ class ClassTerms:
         for row in labelled:
             stems = _stems(row.fields[-1][:2000])
             self.totals.update(stems)
-            for name in _classes(row.label):
+            for name in labels_in(row.label):
                 self.sizes[name] += 1
                 self.counts[name].update(stems)
         # The classes that each stem defines.
@@ -58,18 +54,18 @@ class ClassTerms:
         return frozenset(_stems(text) & self.defined.keys())
 
     def names_another_class(self, text: str, label: Label | None) -> bool:
-        return any(self.defined[stem].isdisjoint(_classes(label)) for stem in self._defining(text))
+        return any(self.defined[stem].isdisjoint(labels_in(label)) for stem in self._defining(text))
 
     def changes_class(self, old: str, new: str, label: Label | None) -> bool:
         """Whether a term of the row's class gives way to another class's, as "card" does to "account"."""
         lost = self._defining(old) - self._defining(new)
-        loses_own = any(not self.defined[stem].isdisjoint(_classes(label)) for stem in lost)
+        loses_own = any(not self.defined[stem].isdisjoint(labels_in(label)) for stem in lost)
         return loses_own and self.names_another_class(new, label)
 
     def pull(self, text: str, label: Label | None) -> float:
         """How strongly these words point to the row's class, from 0 up. The row itself is not evidence."""
         pulls = [0.0]
-        for name in _classes(label):
+        for name in labels_in(label):
             for stem in _stems(text):
                 if (others := self.counts[name][stem] - 1) > 0:
                     pulls.append(math.log(self._lift(stem, name)) * others / (others + 1))

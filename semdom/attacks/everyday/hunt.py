@@ -11,7 +11,7 @@ from semdom.attacks.everyday.evidence import Evidence
 from semdom.edits.source import Source
 from semdom.text.changes import Change, Changes
 
-# In a blind reading, almost no finding of more edits than this was real, unless they were typos in a long text.
+# Each further edit is another chance to change the message. A long text may take more, as it does of typos.
 MOST_MIXED = 3
 
 
