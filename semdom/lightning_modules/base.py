@@ -48,6 +48,11 @@ class PlannedModule(pl.LightningModule):
             self.load(self.data)
         self.model.train()
 
+    def on_train_start(self) -> None:
+        # With dropout a CPU has no fused attention, and PyTorch's stand-in converts everything to float32 and back.
+        if self.device.type == "cpu" and self.model.config._attn_implementation == "sdpa":
+            self.model.set_attn_implementation("eager")
+
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         # Dropout then needs no generator state from the checkpoint.
         seeds = np.random.SeedSequence([self.data.settings.seed, self.global_step, self.global_rank])
