@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 import transformers
 from torch import Tensor
 from torch.nn import functional
@@ -10,6 +11,8 @@ from semdom.datamodules.masking import IGNORED
 from semdom.lightning_modules.base import PlannedModule
 from semdom.lightning_modules.losses import semantic_loss
 from semdom.lightning_modules.settings import ProposerSettings
+from semdom.lightning_modules.unpadding import tight_parts
+from semdom.models.batching import Batch
 from semdom.models.heads import logits_at, mean_pool
 from semdom.models.loading import load_pretrained
 
@@ -23,17 +26,23 @@ class ProposerModule(PlannedModule):
     def load(self, data: Any) -> None:
         self.model, self.tokenizer = load_pretrained(self.settings.backbone, transformers.AutoModelForMaskedLM)
 
+    def _embed(self, inputs: Batch) -> Tensor:
+        states = self.model.base_model(**inputs).last_hidden_state
+        return states[:, 0] if self.settings.pooling == "cls" else mean_pool(states, inputs["attention_mask"])
+
     def embed_triples(self, batch: dict[str, Any]) -> Tensor:
         """(triples, 3, dimensions). The vocabulary head is not run, so L_sem leaves it alone."""
-        states = self.model.base_model(**batch["inputs"]).last_hidden_state
-        mask = batch["inputs"]["attention_mask"]
-        pooled = states[:, 0] if self.settings.pooling == "cls" else mean_pool(states, mask)
+        rows, parts = zip(*tight_parts(batch["inputs"]), strict=True)
+        pooled = torch.cat(list(map(self._embed, parts)))[torch.cat(rows).argsort()]
         return pooled.float().unflatten(0, (-1, 3))
 
     def mlm_loss_sum(self, batch: dict[str, Any]) -> Tensor:
-        masked = batch["labels"] != IGNORED
-        logits = logits_at(self.model, batch["inputs"], masked)
-        return functional.cross_entropy(logits.float(), batch["labels"][masked], reduction="sum")
+        losses = []
+        for rows, inputs in tight_parts(batch["inputs"]):
+            labels = batch["labels"][rows, : inputs["input_ids"].shape[1]]
+            logits = logits_at(self.model, inputs, labels != IGNORED)
+            losses.append(functional.cross_entropy(logits.float(), labels[labels != IGNORED], reduction="sum"))
+        return torch.stack(losses).sum()
 
     def _semantic_loss(self, batch: dict[str, Any]) -> Tensor:
         embeddings = self.embed_triples(batch)
