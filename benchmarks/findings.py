@@ -47,6 +47,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--attacks", nargs="*", choices=[*OURS, *PEERS], default=USUAL)
     parser.add_argument("--rows", type=int, default=FINAL_ROWS)
+    parser.add_argument("--draw", type=int, default=1, help="2 takes rows that 1 did not, and so on")
     parser.add_argument("--split", choices=["test", "train"], default="test", help="tune on train; test is read once")
     parser.add_argument("--audit", action="store_true", help="add semdom's verdicts, for `reading.py audit`")
     parser.add_argument("--checkpoint", help="adds wording with this proposer, as the attack `cycled`")
@@ -57,7 +58,7 @@ def main() -> None:
     for name, flags in others.items():
         if given := {flag: getattr(args, flag) for flag in flags if getattr(args, flag)}:
             OURS[name], args.attacks = OURS["wording"] | given, [*args.attacks, name]
-    space, lines = Workspace(Path(args.data_dir), args.work, args.peer, args.split, args.rows), []
+    space, lines = Workspace(Path(args.data_dir), args.work, args.peer, args.split, args.rows, args.draw), []
     for task in args.tasks:
         for attack in args.attacks:
             if TASKS[task].language != "en" and attack not in IN_ANY_LANGUAGE:

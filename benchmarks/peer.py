@@ -154,6 +154,8 @@ def attack_row(attack: Any, row: dict[str, Any], classes: list[str], seconds: in
             result = attack.attack(inputs, classes.index(row["label"].lower()))
     except TimeoutError:
         return record | {"queries": attack.goal_function.num_queries, "timed_out": True}
+    except Exception as error:  # its own, as bert-attack's on some emoji
+        return record | {"queries": attack.goal_function.num_queries, "crashed": repr(error)}
     edited = result.perturbed_result.attacked_text.tokenizer_input
     edited = list(edited) if len(texts) > 1 else [edited]
     return record | {"status": STATUSES[type(result)], "adversarial": edited, "queries": result.num_queries}

@@ -103,6 +103,8 @@ class Workspace:
     peer_command: str | None = None
     split: Split = "test"
     count: int = FINAL_ROWS
+    # Each draw is from the rows that the earlier ones left.
+    draw: int = 1
 
     @property
     def neighbours(self) -> Path:
@@ -111,7 +113,8 @@ class Workspace:
     @property
     def _suffix(self) -> str:
         """Keeps all other rows and their runs apart from the final ones."""
-        return "" if (self.split, self.count) == ("test", FINAL_ROWS) else f"-{self.split}-{self.count}"
+        rows = "" if (self.split, self.count) == ("test", FINAL_ROWS) else f"-{self.split}-{self.count}"
+        return rows if self.draw == 1 else f"{rows}-draw-{self.draw}"
 
     def all_rows(self, data: str, training: bool) -> list[Row]:
         if data == _NEWS:
@@ -128,6 +131,11 @@ class Workspace:
             if self.split == "greedy":
                 return [rows[at] for at in order[:GREEDY_ROWS]][: self.count]
             rows = [rows[at] for at in sorted(order[GREEDY_ROWS:])]
+        for _ in range(self.draw - 1):
+            drawn = set(random.Random(1).sample(range(len(rows)), FINAL_ROWS))
+            rows = [row for at, row in enumerate(rows) if at not in drawn]
+        if len(rows) < FINAL_ROWS:
+            raise SystemExit(f"{data} has too few rows for draw {self.draw}.")
         return random.Random(1).sample(rows, max(self.count, FINAL_ROWS))[: self.count]
 
     def rows(self, task: str) -> Path:
