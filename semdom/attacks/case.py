@@ -13,10 +13,7 @@ from semdom.text.document import Document
 from semdom.text.edits import article_before, match_case, mend_article
 from semdom.text.function_words import STOP_WORDS
 from semdom.text.words import Slot, Span, Word
-
-# How often a finding must repeat: on a victim whose noise would not show in its scores, and on one known to be noisy.
-_REPEATS_WITHOUT_SCORES = 2
-_REPEATS_UNDER_NOISE = 4
+from semdom.victims.checks import confirmations
 
 
 class Site(NamedTuple):
@@ -122,7 +119,7 @@ class Case:
 
     @property
     def _repeat_count(self) -> int:
-        return _REPEATS_UNDER_NOISE if self.noisy else 0 if self.has_scores else _REPEATS_WITHOUT_SCORES
+        return confirmations(self.noisy, self.has_scores)
 
     def report(self, changes: Changes, naturalness: float | None = None) -> Step[bool]:
         """Keep a finding. Whatever a search claims, it must keep to the limits and really fool the victim."""

@@ -11,13 +11,13 @@ from semdom.runs.records import FRAMING, TYPOS, Result, Rule, is_attacked
 from semdom.task import Answer, Fields, Goal, Task, as_label
 from semdom.text.changes import Change
 from semdom.text.document import Document, Limits
+from semdom.victims.checks import confirmations
 
 _MOST_RULES = 40
 # Fewer rows than this give no rate worth showing.
 _FEWEST_ROWS = 3
 # A rule that applies to most rows, as a greeting does, would use up the queries; so only some of those are tried.
 _MOST_BROAD, _BROAD_SHARE = 4, 0.25
-_REPEATS_UNDER_NOISE = 4
 _CHUNK = 256
 
 
@@ -73,7 +73,7 @@ class RuleTester:
         noisy: bool = False,
     ) -> None:
         self.sources, self.task, self.limits, self.ask = sources, task, limits, ask
-        self.repeats = _REPEATS_UNDER_NOISE if noisy else 1
+        self.repeats = confirmations(noisy, task.has_scores) if noisy else 1
 
     def _applications(self, rows: Sequence[Result], found: Mapping[Pattern, float]) -> dict[Pattern, list[Any]]:
         """For each pattern, the (row, document, change) of its first place in each row."""

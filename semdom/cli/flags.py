@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+from collections.abc import Container
 from typing import Any
 
 from semdom.attacks.settings import AttackSettings, comma_list
@@ -40,8 +41,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=comma_list, default=[], help=f"the score at which a label fires {own}")
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_settings(parser: argparse._ActionsContainer, names: Container[str] | None = None) -> None:
+    """An attack's settings: all, or those named."""
     for setting in dataclasses.fields(AttackSettings):
+        if names is not None and setting.name not in names:
+            continue
         options = dict(setting.metadata)
         if options.pop("commas", False):
             options |= {"type": comma_list, "action": "extend"}

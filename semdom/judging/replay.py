@@ -11,11 +11,10 @@ from semdom.runs.marks import Marks, unmarked_rows
 from semdom.runs.records import Rate, Result, is_attacked, is_success
 from semdom.task import Answer, Fields, Goal, Label, Task, as_label
 from semdom.victims.base import Victim
+from semdom.victims.checks import confirmations
 from semdom.victims.meeting import ask_each, meet
 
 STILL_BREAKS, FIXED, ORIGINAL_WRONG, ERROR = "still breaks", "fixed", "original now wrong", "error"
-# As in an attack, a finding must repeat where the victim is noisy, or where its noise might not show.
-_REPEATS_UNDER_NOISE, _REPEATS_WITHOUT_SCORES = 4, 2
 # Rows of other classes, asked only to tell a mended victim from one that is stuck.
 _CONTROLS = 16
 
@@ -63,7 +62,7 @@ def replay_run(
     asker.ask(row["original"] for row in broken)
     asker.ask(finding["adversarial"] for row in broken for finding in row["findings"])
     rows = [_replayed(row, asker) for row in broken]
-    for _ in range(_REPEATS_UNDER_NOISE if checks.noisy else 0 if task.has_scores else _REPEATS_WITHOUT_SCORES):
+    for _ in range(confirmations(checks.noisy, task.has_scores)):
         _confirm(rows, asker)
     return _summary(list(map(_led_by_worst, rows)), _is_constant(attacked, asker))
 

@@ -43,6 +43,11 @@ class Checks:
     expected: list[str] = field(default_factory=list)
 
 
+def confirmations(noisy: bool, has_scores: bool) -> int:
+    """How often a finding must repeat: on a victim known to be noisy, and on one whose noise would not show."""
+    return 4 if noisy else 0 if has_scores else 2
+
+
 def _log_odds(probability: float) -> float:
     probability = min(1 - _SUREST, max(_SUREST, probability))
     return math.log(probability / (1 - probability))

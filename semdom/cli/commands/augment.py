@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from semdom.cli.editing_flags import add_shared_settings
+from semdom.cli.flags import add_settings
 from semdom.cli.flags import read_settings
 from semdom.datamodules.settings import COPIES, EDITING
 
@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--data", required=True, help="the training rows: a file, a Hub data set or a named one")
     parser.add_argument("--out", type=Path, required=True, help="a .csv, .tsv or .jsonl file")
     parser.add_argument("--copies", type=int, default=COPIES, help="edited copies of a row (default: %(default)s)")
-    add_shared_settings(parser, EDITING)
+    add_settings(parser.add_argument_group("as in an attack"), EDITING)
 
 
 def run(args: Namespace) -> None:

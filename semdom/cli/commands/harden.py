@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from semdom.cli.editing_flags import add_shared_settings
+from semdom.cli.flags import add_settings
 from semdom.cli.flags import read_settings
 from semdom.datamodules.settings import EDITING, REPORTING, HardeningOptions
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help = option.metadata["help"] + ("" if option.default is None else " (default: %(default)s)")
         flag = f"--{option.name.replace('_', '-')}"
         parser.add_argument(flag, type=option.metadata["type"], default=option.default, help=help)
-    add_shared_settings(parser, [*EDITING, *REPORTING])
+    add_settings(parser.add_argument_group("as in an attack"), [*EDITING, *REPORTING])
 
 
 def run(args: Namespace) -> None:
