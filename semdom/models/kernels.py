@@ -1,10 +1,15 @@
 """Faster matrix products for inference on x86 CPUs."""
 
+import os
+
 import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 _MIN_ROWS = 8
+# oneDNN keeps over half a megabyte of code for each of 1,024 shapes, and batches seldom have the same shape twice.
+for _cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 
 def cpu_has_bfloat16() -> bool:
@@ -17,7 +22,7 @@ class PackedLinear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
         super().__init__()
         self.weight = weight[:0].detach().clone()  # models read its dtype
-        self.bias = None if bias is None else bias.detach().to(dtype)
+        self.bias = None if bias is None else bias.detach().to(dtype, copy=True)
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 256)
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -43,3 +48,6 @@ def pack_linear_layers(model: nn.Module, *, exact: bool) -> None:
                 is_output = len(weight) < 64 or len(weight) > 10_000
                 dtype = torch.bfloat16 if reduced and not is_output else torch.float32
                 setattr(parent, name, PackedLinear(weight, layer.bias, dtype))
+    # While any weight lies in the mapped file, all of the file stays in memory.
+    for tensor in (*model.parameters(), *model.buffers()):
+        tensor.data = tensor.data.clone()
