@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from semdom.cli.flags import add_settings
-from semdom.cli.flags import read_settings
+from semdom.cli.flags import add_settings, read_settings
 from semdom.datamodules.settings import EDITING, REPORTING, HardeningOptions
 
 
