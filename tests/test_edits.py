@@ -43,7 +43,26 @@ def test_a_typo_is_one_slip_that_is_no_word_and_keeps_the_first_letter():
     assert len(changes) > 500
     for change in changes:
         assert OSA.distance(change.old.lower(), change.new.lower()) == 1 and change.old[0] == change.new[0]
-        assert ENGLISH.frequency(change.new) < 1e-7
+        assert ENGLISH.frequency(change.new) < (4e-7 if len(change.old) <= 4 else 1e-7)
+
+
+def test_a_space_is_missed_only_where_that_makes_no_word():
+    assert "it is reallybad" in edited("typos", "it is really bad")
+    assert "it maybe late" not in edited("typos", "it may be late")
+    assert not any("ofParis" in text or "ad,the" in text for text in edited("typos", "bad, the fall of Paris"))
+
+
+def test_short_and_shouted_words_get_typos_but_acronyms_do_not():
+    assert "bda" in edited("typos", "bad") and "LVOE" in edited("typos", "LOVE")
+    assert edited("typos", "ATM") == edited("typos", "IBAN") == []
+
+
+def test_a_hashtag_that_is_a_word_gets_typos_and_keeps_its_mark():
+    texts = edited("typos", "#terrible")
+    assert texts and all(text.startswith("#t") for text in texts)
+    assert edited("typos", "#1234 #hungergamesfan @terrible") == []
+    (source,) = load_sources(["typos"], ENGLISH, NO_TERMS).sources
+    assert source.propose([Document(["#terrible"], Limits([0], [re.compile(r"#\w+")]))]) == [[]]
 
 
 @pytest.mark.parametrize(
@@ -90,6 +109,12 @@ def test_framing_suits_the_text():
         "Thanks" in text or "Hi," in text for text in opinion
     )
     assert not any(text.startswith("Hello, hi") for text in edited("framing", "Hi, I need a new key."))
+
+
+def test_a_post_gets_casual_openers_and_an_announcement_none():
+    texts = edited("framing", "@shop my order is late again #fail")
+    assert "@shop tbh my order is late again #fail" in texts and not any("record" in text for text in texts)
+    assert edited("framing", "New store opens on Monday #shopping") == []
 
 
 def labelled(**texts):

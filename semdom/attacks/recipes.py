@@ -21,7 +21,7 @@ RECIPES = {
     "bert-attack": "semdom.attacks.greedy_recipes:bert_attack",
 }
 # Raise a recipe's number when its rows change, so that no folder mixes old rows with new ones.
-_REVISIONS = {DEFAULT_RECIPE: 2}
+_REVISIONS = {DEFAULT_RECIPE: 3}
 _REVISIONS_ON_PAIRS = _REVISIONS | {"paper": 2}
 FIRST_REVISION = 1
 

@@ -35,7 +35,9 @@ class Editor:
         for source in self.sources:
             by_span = defaultdict(list)
             for change in source.propose([document])[0]:
-                by_span[change.field, change.start, change.end].append(change)
+                # A missed space is one more slip of the word before it.
+                end = None if source.kind == TYPOS else change.end
+                by_span[change.field, change.start, end].append(change)
             rate = _RATES.get(source.kind, _OWN_KINDS_RATE)
             yield from ((rate * max(map(_weight, changes)), changes) for changes in by_span.values())
 

@@ -12,10 +12,11 @@ from semdom.text.document import Document
 from semdom.text.language import MARKS, Language
 from semdom.text.words import Word, find_sentences
 
-NATURALNESS = {"request": 0.97, "question": 0.94, "personal": 0.92, "statement": 0.9, "pair": 0.88}
+NATURALNESS = {"request": 0.97, "question": 0.94, "personal": 0.92, "statement": 0.9, "post": 0.9, "pair": 0.88}
 _ENDS_A_SENTENCE = regex.compile(r"(?<!\.|\. )[.?!]+[\"”’)]?\Z")
 # A post with a link or a hashtag and no "I" is a headline of sorts, and no aside suits it.
 _ANNOUNCEMENT = regex.compile(r"(?<!\w)(?:#\w|https?\b|www\.)")
+_POST = regex.compile(r"(?<!\w)[@#]\p{L}")
 # A fragment takes no frame.
 _FEWEST_WORDS = 3
 # A first word this common is no name, so it loses its capital after an opener.
@@ -53,6 +54,8 @@ class Framing(Source):
         is_command = any(marks["request_starts"].match(text, start) for start in starts)
         if is_command or marks["request_marks"].search(text) or (asks and is_personal):
             return ["request", "question"] if marks["question_starts"].match(text, first.start) else ["request"]
+        if "post" in self.frames and _POST.search(text) and (is_personal or text.startswith("@")):
+            return ["post"]
         if _ANNOUNCEMENT.search(text) and not is_personal:
             return []
         return ["question" if asks else "personal" if is_personal else "statement"]

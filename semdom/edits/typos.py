@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -22,7 +22,7 @@ from semdom.text.words import LETTERS
 # readable. Only 2% of those touch the first letter, so no slip here does.
 SLIPS = {
     "drop": (0.32, 6),
-    "swap": (0.175, 4),
+    "swap": (0.175, 3),
     "vowel": (0.09, 7),
     "double": (0.085, 3),
     "extra key": (0.06, 5),
@@ -31,11 +31,17 @@ SLIPS = {
 }
 # Such as "http" or "pls", which are no words to misspell.
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+")
+_REPEATS = re.compile(r"(.)(?=\1)")
 _A_WORD = 12
 # Anything commoner than this in running text counts as a word of its own. A rarer one is too rare to be recognised
 # through a slip, unless it is long, as compounds are.
 _WORD_FREQUENCY = 6e-8
 _LONG_WORD = 9
+# Nearly every short string is somebody's initials, and the slips of common words are in the list themselves.
+_SHORT_WORD, _SHORT_WORD_FREQUENCY = 4, 4e-7
+# Four capitals this common are a word that is shouted.
+_SHOUTED = 3e-5
+_RUN_TOGETHER = 15
 _RIVALS = 30_000
 NATURALNESS = 0.96
 
@@ -58,12 +64,32 @@ class Typos(Source):
 
     def changes(self, document: Document) -> Iterator[Change]:
         for field, word in document.editable_words():
+            if word.is_hashtag and self.language.frequency(word.text[1:]) < _WORD_FREQUENCY:
+                continue  # a tag that is no word is a name
             for part in LETTERS.finditer(word.text):
                 old, start = part[0], word.start + part.start()
-                if old[1:].islower() or (old.isupper() and len(old) > 4):
+                if old[1:].islower() or (old.isupper() and not self._may_be_acronym(old)):
                     for typo in self.typos_of(old.lower()):
                         new = typo.upper() if old.isupper() else old[0] + typo[1:]
                         yield Change(field, start, start + len(old), old, new, TYPOS, NATURALNESS)
+        for (field, first), (same, second) in pairwise(document.editable_words()):
+            old = document.fields[field][first.start : second.end]
+            if field == same and self.may_lose_its_space(old) and document.is_free(field, first.start, second.end):
+                yield Change(field, first.start, second.end, old, old.replace(" ", ""), TYPOS, NATURALNESS)
+
+    def may_lose_its_space(self, words: str) -> bool:
+        """Whether these are two known words that are still plain to see when they run together."""
+        first, _, second = words.partition(" ")
+        return (
+            (first + second).isalpha()
+            and second.islower()
+            and len(first + second) <= _RUN_TOGETHER
+            and min(map(self.language.frequency, (first, second))) >= _WORD_FREQUENCY
+            and self.language.frequency(first + second) < _WORD_FREQUENCY
+        )
+
+    def _may_be_acronym(self, capitals: str) -> bool:
+        return len(capitals) < 4 or (len(capitals) == 4 and self.language.frequency(capitals) < _SHOUTED)
 
     def slips(self, word: str) -> Iterator[tuple[str, int, str]]:
         """Each (slip, place, result) of a lower-case word."""
@@ -100,8 +126,15 @@ class Typos(Source):
             if self.language.words[other] >= least and not other.startswith(word) and not word.startswith(other)
         ]
 
-    def is_readable(self, typo: str, rivals: list[str]) -> bool:
-        return self.language.frequency(typo) < _WORD_FREQUENCY and all(OSA.distance(typo, each) > 1 for each in rivals)
+    def is_readable(self, word: str, typo: str, rivals: list[str]) -> bool:
+        commonest = _WORD_FREQUENCY
+        if len(word) <= _SHORT_WORD:
+            commonest = max(commonest, min(_SHORT_WORD_FREQUENCY, self.language.frequency(word) / 100))
+        # A doubled letter leaves the word whole, so it is taken for no other.
+        is_whole = len(typo) > len(word) and _REPEATS.sub("", typo) == _REPEATS.sub("", word)
+        return self.language.frequency(typo) < commonest and (
+            is_whole or all(OSA.distance(typo, each) > 1 for each in rivals)
+        )
 
     def _typos_of(self, word: str) -> list[str]:
         """A draw at the rates of real slips. The word alone fixes it, so that a finding can be tried on other rows."""
@@ -120,4 +153,4 @@ class Typos(Source):
         )
         rivals = self.rivals(word)
         typos = dict.fromkeys(typo for _, typo in draws)
-        return list(islice((typo for typo in typos if self.is_readable(typo, rivals)), _A_WORD))
+        return list(islice((typo for typo in typos if self.is_readable(word, typo, rivals)), _A_WORD))

@@ -57,7 +57,9 @@ class Document:
         fences = [bytearray(len(text)) for text in self.fields]
         for fence, text, words in zip(fences, self.fields, self.words, strict=True):
             spans = [match.span() for pattern in self.limits.protected for match in pattern.finditer(text)]
-            for start, end in [*spans, *((word.start, word.end) for word in words if word.opaque)]:
+            # A hashtag's letters are typed like any word's, and in a post they often decide the class.
+            spans += [(word.start, word.start + 1 if word.is_hashtag else word.end) for word in words if word.opaque]
+            for start, end in spans:
                 fence[start:end] = b"\1" * (end - start)
         return fences
 
@@ -103,9 +105,9 @@ class Document:
 
     def editable_words(self) -> Iterator[tuple[int, Word]]:
         for field, span in self.editable_passages():
-            yield from (
-                (field, word) for word in self.words_in(field, span) if self.is_free(field, word.start, word.end)
-            )
+            for word in self.words_in(field, span):
+                if self.is_free(field, word.start + word.is_hashtag, word.end):
+                    yield field, word
 
     def narrowed(self, passages: list[tuple[int, Span]]) -> "Document":
         """The same text, with changes looked for in these passages alone."""

@@ -17,7 +17,7 @@ FOLDER = ASSETS / "languages"
 ENGLISH = "en"
 _SURFACE_KEYS = {"particles", "accents", "same", "rewrites"}
 MARKS = ("question_starts", "request_starts", "request_marks", "personal_marks", "opening_marks", "closing_marks")
-SORTS = ("request", "question", "personal", "statement", "pair")
+SORTS = ("request", "question", "personal", "statement", "post", "pair")
 # Each row of keys starts this far to the right of the one above.
 _STAGGER = 0.4
 

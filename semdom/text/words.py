@@ -44,6 +44,11 @@ class Word(NamedTuple):
     def is_plain(self) -> bool:
         return is_plain(self.text)
 
+    @property
+    def is_hashtag(self) -> bool:
+        """Of letters alone: "#1234" is a reference."""
+        return self.text[0] == "#" and self.text[1:].isalpha()
+
 
 class Slot(NamedTuple):
     """A word or phrase in its context."""

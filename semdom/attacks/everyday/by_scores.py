@@ -99,10 +99,9 @@ class HuntByScores(Hunt):
             # The root, as a place's lone effect says only a little about its effect in company.
             weight = (max(0.0, self.evidence.drops.get(old, 0.1)) + 0.1) ** 0.5
             others = [
-                each
-                for each in self.changes
-                if place_of(each) == place_of(old) and each in self._plain and each not in seen
+                each for each in self.changes if each.conflicts_with(old) and each in self._plain and each not in seen
             ]
+            others.sort(key=lambda each: each.end - each.start <= old.end - old.start)
             for turn, new in enumerate(others[:count]):
                 changes = in_order([new, *(each for each in best if each != old)])
                 if kind_of(changes) == self.kind and self.fits(changes):

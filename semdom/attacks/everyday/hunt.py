@@ -49,11 +49,10 @@ class Hunt:
         return math.prod(self.judged.get(change, change.naturalness or 1.0) for change in changes)
 
     def _is_natural(self, changes: Changes) -> bool:
-        return all(
-            self.naturalness(tuple(change for change in changes if change.kind == kind)) >= least
-            for kind in {change.kind for change in changes}
-            if (least := self.sources[kind].least_naturalness)
-            and self.judged.keys() >= {c for c in changes if c.kind == kind}
+        """A source's least naturalness is for the whole finding, once its changes have had their second look."""
+        leasts = {change: least for change in changes if (least := self.sources[change.kind].least_naturalness)}
+        return (
+            not leasts or not self.judged.keys() >= leasts.keys() or self.naturalness(changes) >= max(leasts.values())
         )
 
     def fits(self, changes: Changes) -> bool:
