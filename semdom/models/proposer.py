@@ -1,7 +1,7 @@
 """A masked language model that suggests whole words."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 import transformers
@@ -12,6 +12,7 @@ from semdom.models.batching import Batch, BatchedModel
 from semdom.models.heads import logits_at
 from semdom.text.words import Slot, is_plain
 
+T = TypeVar("T")
 _MAX_PIECES = 4
 # Bounds what is tokenised when a context holds a very long run of symbols.
 _CONTEXT_CHARACTERS = 1500
@@ -21,6 +22,13 @@ class Encoded(NamedTuple):
     ids: list[int]
     start: int
     end: int
+
+
+class Spot(NamedTuple):
+    """One token of a slot."""
+
+    slot: int
+    piece: int
 
 
 class Proposer:
@@ -67,59 +75,72 @@ class Proposer:
         ids = [*slot.ids[: slot.start], self.runner.tokenizer.mask_token_id, *slot.ids[slot.end :]]
         return Encoded(ids, slot.start, slot.start + 1)
 
-    def predict(self, slots: Sequence[Encoded], read: Callable[[int, Tensor], Any]) -> list[Any]:
-        """`read(index, log-probabilities at the slot's tokens)` for each slot. Slots in one text share a pass."""
+    def predict(self, slots: Sequence[Encoded], read: Callable[[Tensor, list[Spot]], list[T]]) -> list[list[T]]:
+        """For each slot, a value for each of its tokens. Slots in one text share a pass.
+
+        `read(log-probabilities, their spots)` gets a whole batch's tokens, so that a GPU is waited for once a batch.
+        """
         by_text: dict[tuple[int, ...], list[int]] = {}
         for index, slot in enumerate(slots):
             by_text.setdefault(tuple(slot.ids), []).append(index)
-        groups, answers = list(by_text.values()), [None] * len(slots)
+        groups, found = list(by_text.values()), dict[Spot, T]()
+
+        def spots_of(index: int) -> list[Spot]:
+            return [Spot(index, piece) for piece in range(slots[index].end - slots[index].start)]
 
         def forward(batch: Batch, rows: list[int]) -> list[int]:
-            members = [(place, index) for place, row in enumerate(rows) for index in groups[row]]
-            spans = [range(slots[index].start, slots[index].end) for _, index in members]
-            places = [place for (place, _), span in zip(members, spans, strict=True) for _ in span]
-            logits = logits_at(self.runner.model, batch, (places, [column for span in spans for column in span]))
-            parts = logits.log_softmax(dim=-1).split([len(span) for span in spans])
-            for (_, index), log_probs in zip(members, parts, strict=True):
-                answers[index] = read(index, log_probs)
+            places = {spot: place for place, row in enumerate(rows) for i in groups[row] for spot in spots_of(i)}
+            columns = [slots[index].start + piece for index, piece in places]
+            logits = logits_at(self.runner.model, batch, (list(places.values()), columns))
+            found.update(zip(places, read(logits.log_softmax(dim=-1), list(places)), strict=True))
             return rows
 
         self.runner.run({"input_ids": list(by_text)}, forward)
-        return answers
+        return [[found[spot] for spot in spots_of(index)] for index in range(len(slots))]
 
-    def _top(self, log_probs: Tensor, allowed: Tensor, count: int) -> dict[str, float]:
-        # Three times as many, because a cased vocabulary holds a word in several forms.
-        best = log_probs.masked_fill(~allowed, -torch.inf).topk(min(3 * count, int(allowed.sum())))
-        found: dict[str, float] = {}
-        for score, token in zip(best.values.tolist(), best.indices.tolist(), strict=True):
-            found.setdefault(self.pieces[token], score)
-        return dict(list(found.items())[:count])
+    def _likeliest(self, slots: Sequence[Encoded], counts: Sequence[int]) -> list[list[dict[str, float]]]:
+        """At a slot's first token the likeliest words, and at its others the likeliest pieces that go on with one."""
+
+        def read(log_probs: Tensor, spots: list[Spot]) -> list[dict[str, float]]:
+            is_first = torch.tensor([[spot.piece == 0] for spot in spots], device=log_probs.device)
+            log_probs = log_probs.masked_fill(~torch.where(is_first, self.is_word, self.continues_word), -torch.inf)
+            # Three times as many, because a cased vocabulary holds a word in several forms.
+            best = log_probs.topk(min(3 * max(counts), len(self.pieces)))
+            tops = []
+            for spot, scores, tokens in zip(spots, best.values.tolist(), best.indices.tolist(), strict=True):
+                top: dict[str, float] = {}
+                for score, token in zip(scores, tokens, strict=True):
+                    if score > -torch.inf and len(top) < counts[spot.slot]:
+                        top.setdefault(self.pieces[token], score)
+                tops.append(top)
+            return tops
+
+        return self.predict(slots, read)
 
     def fill_mask(self, requests: Sequence[tuple[Slot, int]]) -> list[list[str]]:
         """For each (slot, count), the likeliest words once the slot's word is masked."""
         slots = [self.masked(slot) for slot in self.encode([slot for slot, _ in requests])]
-        return self.predict(slots, lambda i, log_probs: list(self._top(log_probs[0], self.is_word, requests[i][1])))
+        return [list(words) for (words,) in self._likeliest(slots, [count for _, count in requests])]
 
     def rewrite_word(self, requests: Sequence[tuple[Slot, int]]) -> list[list[str]]:
         """The same with the word in view. A word of several pieces gets the best joins, found by beam search."""
-
-        def read(index: int, log_probs: Tensor) -> list[str]:
-            count = requests[index][1]
-            beam = self._top(log_probs[0], self.is_word, count)
-            for piece_log_probs in log_probs[1:_MAX_PIECES]:
-                pieces = self._top(piece_log_probs, self.continues_word, count)
+        slots, counts, found = self.encode([slot for slot, _ in requests]), [count for _, count in requests], []
+        for count, (beam, *later) in zip(counts, self._likeliest(slots, counts), strict=True):
+            for pieces in later[: _MAX_PIECES - 1]:
                 joined = {
                     word + piece: score + extra for word, score in beam.items() for piece, extra in pieces.items()
                 }
                 beam = dict(sorted(joined.items(), key=lambda entry: -entry[1])[:count])
-            return list(beam)
-
-        return self.predict(self.encode([slot for slot, _ in requests]), read)
+            found.append(list(beam))
+        return found
 
     def token_log_probs(self, texts: Sequence[str]) -> list[list[float]]:
         """For each text, each token's log-probability when it alone is masked."""
         encoded = self.runner.tokenize([(text,) for text in texts], split_special_tokens=True)["input_ids"]
         slots = [Encoded(ids, position, position + 1) for ids in encoded for position in range(1, len(ids) - 1)]
-        masked = [self.masked(slot) for slot in slots]
-        scores = iter(self.predict(masked, lambda i, log_probs: float(log_probs[0, slots[i].ids[slots[i].start]])))
-        return [[next(scores) for _ in ids[1:-1]] for ids in encoded]
+
+        def read(log_probs: Tensor, spots: list[Spot]) -> list[float]:
+            return log_probs[range(len(spots)), [slots[index].ids[slots[index].start] for index, _ in spots]].tolist()
+
+        scores = iter(self.predict([self.masked(slot) for slot in slots], read))
+        return [[next(scores)[0] for _ in ids[1:-1]] for ids in encoded]
