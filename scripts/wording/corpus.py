@@ -69,6 +69,14 @@ def herel_edits(data_dir: Path) -> Iterator[Labelled]:
             yield Labelled("human_herel", row["original"], edits[0].start, edits[0].end, edits[0].new, share)
 
 
+def grades() -> Iterator[tuple[str, str, int]]:
+    """Each (phrase, substitute, grade). A line is like `dull: A boring, tedious | C blunt | D slow`."""
+    for line in (FOLDER / "grades.txt").read_text(encoding="utf-8").splitlines():
+        phrase, _, groups = line.partition(": ")
+        for group in groups.split(" | "):
+            yield from ((phrase, new, "DCBA".index(group[0]) + 1) for new in group[2:].split(", "))
+
+
 def lexicon(name: str) -> Iterator[tuple[str, str, list[str]]]:
     """Each (phrase, part of speech, substitutes). A substitute that fits nearly everywhere ends in "!"."""
     for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import lemminflect
 
-from scripts.wording.corpus import lexicon, model_labelled, people_labelled
+from scripts.wording.corpus import grades, lexicon, model_labelled, people_labelled
 from semdom.edits.wording.table import LONGEST_PHRASE, key_of
 from semdom.text.document import Document
 from semdom.text.words import find_words
@@ -66,6 +66,10 @@ def gather(data_dir: Path) -> Evidence:
     for each in people_labelled(data_dir, "human_coinco_train"):
         if each.accepted >= 2 or (key_of(each.old), each.new) in evidence:
             evidence[key_of(each.old), each.new]["people"] += int(each.accepted)
+    for old, new, grade in grades():
+        evidence[old, new]["grade"] = grade
+    for (old, new), fields in evidence.items():
+        fields["grade_back"] = evidence.get((new, old), Counter())["grade"]
     occurrences = Counter(phrase for text in {each.text for each in rewordings} for phrase in _phrases_in(text))
     for (old, _), fields in evidence.items():
         fields["occurrences"] = occurrences[old]

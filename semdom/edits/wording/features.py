@@ -21,7 +21,7 @@ from semdom.text.words import Slot, Span
 
 # The check reads this many words on each side.
 _WINDOW = 9
-TABLE_NAMES = [*Entry._fields[1:], "in_table", "written_share", "accepted_share"]
+TABLE_NAMES = [*Entry._fields[1:], "in_table", "written_share", "accepted_share", *(f"is_{name}" for name in "DCBA")]
 SPELLING_NAMES = [
     *(f"{side}_{name}" for side in ("old", "new") for name in ("rarity", "words", "length", "is_grammar", "negates")),
     *("likeness", "same_first_word", "same_last_word", "same_ending", "repeats_neighbour", "repeats_word"),
@@ -58,7 +58,7 @@ def rewording_of(document: Document, change: Change) -> Rewording:
 def table_features(entry: Entry) -> list[float]:
     votes = entry.accepted + entry.rejected
     shares = [entry.written / (entry.occurrences + 2), (entry.accepted - entry.rejected) / (votes + 2)]
-    return [*map(math.log1p, entry[1:]), any(entry[1:-2]), *shares]
+    return [*map(math.log1p, entry[1:]), any(entry[1:-2]), *shares, *(entry.grade == grade for grade in (1, 2, 3, 4))]
 
 
 @lru_cache(maxsize=200_000)

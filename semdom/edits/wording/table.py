@@ -47,6 +47,10 @@ class Entry(NamedTuple):
     written_back: int = 0
     # The people who thought of it, in CoInCo.
     people: int = 0
+    # How often it would do, out of context: 4 nearly always, 3 mostly, 2 in one sense, 1 seldom.
+    grade: int = 0
+    # The same, for the reverse.
+    grade_back: int = 0
     # Verdicts on it in training rows.
     accepted: int = 0
     rejected: int = 0
