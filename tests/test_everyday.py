@@ -166,6 +166,21 @@ def test_wording_keeps_to_the_sense_and_leaves_names_numbers_and_negations():
     assert not any("couple" in each or "pair" in each for each in asked)
 
 
+def test_a_doubtful_rewording_gives_way_to_a_more_natural_one(monkeypatch):
+    judged = []
+
+    def judge(self, items):
+        judged.extend(change.new for _, change in items)
+        return [0.85 if change.new == judged[0] else 0.99 for _, change in items]
+
+    def victim(texts):
+        return [{"yes": 0.9, "no": 0.1} if "huge" in text else {"yes": 0.1, "no": 0.9} for text in texts]
+
+    monkeypatch.setattr(WordingModel, "judge", judge)
+    (row,) = attack(victim, ["It is huge."], edits="wording", rule_queries=0).rows()
+    assert row["findings"][0]["naturalness"] == 0.99 and row["edits"][-1]["new"] != judged[0]
+
+
 @pytest.mark.parametrize("family", ["bert", "roberta"])
 def test_any_masked_language_model_can_suggest(tiny, family):
     run = attack(lexicon_victim, ["It was an excellent film."], edits="wording", checkpoint=tiny[family])

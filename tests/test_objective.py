@@ -9,6 +9,8 @@ import transformers
 from semdom.datamodules.masking import IGNORED, mask_tokens
 from semdom.datamodules.plan import plan_cycles
 from semdom.lightning_modules.losses import semantic_loss
+from semdom.lightning_modules.unpadding import tight_parts
+from semdom.models.batching import collate
 from semdom.models.heads import logits_at
 
 LENGTHS = np.random.default_rng(0).integers(5, 200, 1000).tolist()
@@ -53,6 +55,18 @@ def test_each_example_is_used_once(schedule, triples, sentences, phases):
 def test_batches_are_grouped_by_length():
     batches = [[LENGTHS[index] for index in step.sentences] for step in plan_cycles([], LENGTHS, 2, 16, "mlm", 0)]
     assert sum(max(batch) * len(batch) for batch in batches) < 1.1 * sum(LENGTHS)
+
+
+def test_a_batch_cut_for_a_cpu_keeps_every_token_and_little_padding():
+    ids = [[row + 1] * length for row, length in enumerate(LENGTHS[:96])]
+    parts = list(tight_parts(collate({"input_ids": ids}, range(len(ids)), 0)))
+    kept = {
+        int(row): tokens[mask == 1].tolist()
+        for rows, part in parts
+        for row, tokens, mask in zip(rows, part["input_ids"], part["attention_mask"], strict=True)
+    }
+    assert kept == dict(enumerate(ids))
+    assert sum(part["input_ids"].numel() for _, part in parts) < 1.2 * sum(LENGTHS[:96])
 
 
 def test_masking_follows_bert():

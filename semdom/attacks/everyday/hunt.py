@@ -13,6 +13,8 @@ from semdom.text.changes import Change, Changes
 
 # Each further edit is another chance to change the message. A long text may take more, as it does of typos.
 MOST_MIXED = 3
+# A finding that its second look gives less than this is kept only until a more natural one turns up.
+_SURE = 0.92
 
 
 class Hunt:
@@ -31,7 +33,19 @@ class Hunt:
 
     @property
     def is_over(self) -> bool:
-        return self.stalled or self.kind in self.case.findings or self.case.original_holds is False
+        return self.stalled or self._is_settled(self.kind) or self.case.original_holds is False
+
+    def _is_settled(self, kind: str) -> bool:
+        found = self.case.findings.get(kind)
+        is_checked = kind in self.sources and self.sources[kind].least_naturalness
+        return found is not None and not (is_checked and (found.naturalness or 1) < _SURE)
+
+    def _is_gain(self, changes: Changes) -> bool:
+        """Whether the row has no finding of their kind, or a doubtful one that is neither smaller nor as natural."""
+        if (found := self.case.findings.get(kind := kind_of(changes))) is None:
+            return True
+        is_better = len(changes) <= len(found.changes) and self.naturalness(changes) > (found.naturalness or 1)
+        return is_better and not self._is_settled(kind)
 
     @property
     def left(self) -> int:
@@ -85,9 +99,11 @@ class Hunt:
         yield from self.judge([change for changes in winners for change in changes])
         for changes in sorted(filter(self.fits, winners), key=lambda changes: -self.naturalness(changes)):
             smallest = yield from self._pruned(changes)
-            if kind_of(smallest) not in self.case.findings:
+            if self._is_gain(smallest):
                 estimated = all(change.naturalness for change in smallest)
                 yield from self.case.report(smallest, self.naturalness(smallest) if estimated else None)
+                if self.kind in self.case.findings:
+                    self.most = len(self.case.findings[self.kind].changes)
             if self.is_over:
                 return
 
