@@ -160,7 +160,8 @@ def test_wording_keeps_to_the_sense_and_leaves_names_numbers_and_negations():
 
     text = "The two teams never beat Bill Baker in 2004, despite a huge effort."
     (row,) = attack(victim, [text], edits="wording").rows()
-    assert row["edits"][-1]["new"] in "enormous massive tremendous immense gigantic colossal big great major".split()
+    new = row["edits"][-1]["new"].split()[-1]
+    assert new in "enormous massive tremendous immense gigantic colossal big great major".split()
     attempts = [each for each in asked if each.startswith("The two")]
     assert len(asked) - len(attempts) <= 32 and all("Bill Baker" in each and "2004" in each for each in attempts)
     assert not any("couple" in each or "pair" in each for each in asked)
@@ -179,6 +180,13 @@ def test_a_doubtful_rewording_gives_way_to_a_more_natural_one(monkeypatch):
     monkeypatch.setattr(WordingModel, "judge", judge)
     (row,) = attack(victim, ["It is huge."], edits="wording", rule_queries=0).rows()
     assert row["findings"][0]["naturalness"] == 0.99 and row["edits"][-1]["new"] != judged[0]
+
+
+def test_beside_other_kinds_only_the_surer_rewordings_are_findings(monkeypatch):
+    monkeypatch.setattr(WordingModel, "judge", lambda self, items: [0.8] * len(items))
+    for edits, found in (("wording", 1), ("surface,wording", 0)):
+        run = attack(lexicon_victim, ["It was an excellent film."], edits=edits)
+        assert run.metrics["by_kind"]["wording"]["hits"] == found
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])

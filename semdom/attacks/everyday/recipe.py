@@ -22,7 +22,8 @@ def _offline(tools: Toolkit, terms: ClassTerms) -> Source:
     from semdom.edits.wording.reader import Reader
 
     model = tools.wording_model()
-    return ProposedWording(terms, model, Reader(tools.proposer()) if tools.settings.checkpoint else model.reader)
+    suggester = Reader(tools.proposer()) if tools.settings.checkpoint else model.reader
+    return ProposedWording(terms, model, suggester, is_only_kind=len(tools.settings.edits) == 1)
 
 
 def _rewritten(tools: Toolkit, terms: ClassTerms) -> Source:

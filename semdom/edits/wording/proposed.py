@@ -13,21 +13,21 @@ from semdom.text.function_words import NEGATIONS, NUMBERS, STOP_WORDS
 from semdom.text.words import Span
 
 # The least that the table gives a substitute worth ranking, and the least that the ranking gives one worth a query.
-_LEAST_IN_TABLE, _LEAST_RANKED = 0.1, 0.25
+_LEAST_IN_TABLE, _LEAST_RANKED = 0.1, 0.35
 # The model's own guesses at each word.
 _GUESSES = 4
 _KEPT_AS_WRITTEN = STOP_WORDS | NEGATIONS | NUMBERS
-# In blind readings of training rows, nine in ten findings above 0.8 were real, and two in three from 0.6 to 0.8.
-LEAST_NATURALNESS = 0.7
+# In blind readings of training rows, nine in ten findings above 0.9 were real, and seven in ten from 0.7 to 0.8.
+# Beside the other kinds, whose findings are nearly all real, it reports only the surer ones.
+LEAST_NATURALNESS, _LEAST_BESIDE_OTHERS = 0.7, 0.85
 
 
 class ProposedWording(TableWording):
     """`suggester` is the model whose guesses are used: the base, or one trained on the user's own text."""
 
-    least_naturalness = LEAST_NATURALNESS
-
-    def __init__(self, terms: ClassTerms, model: WordingModel, suggester: Reader) -> None:
+    def __init__(self, terms: ClassTerms, model: WordingModel, suggester: Reader, is_only_kind: bool) -> None:
         super().__init__(terms, _LEAST_IN_TABLE)
+        self.least_naturalness = LEAST_NATURALNESS if is_only_kind else _LEAST_BESIDE_OTHERS
         self.model, self.suggester = model, suggester
         proposer = suggester.proposer
         self._whole_words = set(compress(proposer.pieces, proposer.is_word.tolist())) - _KEPT_AS_WRITTEN
