@@ -3,9 +3,10 @@
 import argparse
 import gzip
 import json
+import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from semdom.files import replacing
 from semdom.metrics.statistics import wilson_interval
@@ -13,7 +14,9 @@ from semdom.report.tables import Table
 from semdom.report.text import percent
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
+FINAL_ROWS = 200
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 def folder_flags(description: str | None) -> argparse.ArgumentParser:
@@ -43,6 +46,16 @@ def write_rows(path: Path, rows: Iterable[Row]) -> Path:
     with replacing(path) as partial:
         partial.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
     return path
+
+
+def drawn(rows: Sequence[T], count: int, draw: int) -> list[T]:
+    """The benchmark's sample. Each draw is from the rows that the earlier ones left."""
+    for _ in range(draw - 1):
+        taken = set(random.Random(1).sample(range(len(rows)), FINAL_ROWS))
+        rows = [row for at, row in enumerate(rows) if at not in taken]
+    if len(rows) < FINAL_ROWS:
+        raise SystemExit(f"There are too few rows for draw {draw}.")
+    return random.Random(1).sample(rows, max(count, FINAL_ROWS))[:count]
 
 
 def proportion(hits: int, total: int) -> str:

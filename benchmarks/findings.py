@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from common import folder_flags, proportion, report
-from tasks import FINAL_ROWS, PEERS, TASKS, Workspace
+from common import FINAL_ROWS, folder_flags, proportion, report
+from tasks import PEERS, TASKS, Workspace
 
 import semdom
 from semdom.api.run import Run

@@ -2,11 +2,12 @@
 
 import argparse
 import json
-import random
 import shlex
 import subprocess
 from pathlib import Path
 from typing import Any
+
+from common import FINAL_ROWS, drawn
 
 import semdom
 from semdom.api.editing import chosen_settings
@@ -23,7 +24,6 @@ from semdom.metrics.statistics import paired_interval, wilson_interval
 from semdom.report.tables import Table
 from semdom.victims.loading import load_victim
 
-ROWS = 200
 MEASURES = ("accuracy", "typos", "wording", "deepwordbug", "textfooler")
 # Whether each row was right, or was broken. None marks a row that the model got wrong before any edit.
 Outcomes = list[bool | None]
@@ -35,7 +35,7 @@ class Benchmark:
         self.train_file, test_file = (str(args.data_dir / f"{args.name}_{part}.jsonl.gz") for part in ("train", "test"))
         self.test = load_examples(test_file)
         self.rows = self.work / "rows.jsonl"
-        write_examples(self.rows, random.Random(1).sample(self.test.rows, ROWS), self.test.text_columns)
+        write_examples(self.rows, drawn(self.test.rows, FINAL_ROWS, args.draw), self.test.text_columns)
         options = HardeningOptions(epochs=args.epochs, max_length=96)
         settings = chosen_settings({}, EDITING)
         self.job = Hardening(args.victim, self.train_file, test_file, self.work / "hardened", options, settings, False)
@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--epochs", type=int, default=HardeningOptions.epochs)
+    parser.add_argument("--draw", type=int, default=1, help="2 takes rows that 1 did not, and so on")
     parser.add_argument("--peer", help="the command that runs a TextAttack recipe, for deepwordbug")
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=MEASURES)
     args = parser.parse_args()

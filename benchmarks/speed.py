@@ -22,9 +22,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from common import Row, folder_flags, public_rows, read_rows, report, write_rows
+from common import FINAL_ROWS, Row, folder_flags, public_rows, read_rows, report, write_rows
 from reading import scores
-from tasks import FINAL_ROWS, PEERS, WORD_SWAP_PEERS, Workspace, imported
+from tasks import PEERS, WORD_SWAP_PEERS, Workspace, imported
 from timing import Stopwatch, Timing
 
 from semdom.api.run import Run

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from common import Row, public_rows, read_rows, write_rows
+from common import FINAL_ROWS, Row, drawn, public_rows, read_rows, write_rows
 
 import semdom
 from semdom.api.run import Run
@@ -19,7 +19,6 @@ from semdom.report.publish import publish
 from semdom.runs.folder import RunFolder
 from semdom.runs.textattack import import_rows
 
-FINAL_ROWS = 200
 # Of the dev sets, the rows on which the greedy recipes are measured. They are left out of the final rows.
 GREEDY_ROWS = 300
 WORD_SWAP_PEERS = ("textfooler", "bert-attack", "bae", "pwws")
@@ -103,7 +102,6 @@ class Workspace:
     peer_command: str | None = None
     split: Split = "test"
     count: int = FINAL_ROWS
-    # Each draw is from the rows that the earlier ones left.
     draw: int = 1
 
     @property
@@ -131,12 +129,7 @@ class Workspace:
             if self.split == "greedy":
                 return [rows[at] for at in order[:GREEDY_ROWS]][: self.count]
             rows = [rows[at] for at in sorted(order[GREEDY_ROWS:])]
-        for _ in range(self.draw - 1):
-            drawn = set(random.Random(1).sample(range(len(rows)), FINAL_ROWS))
-            rows = [row for at, row in enumerate(rows) if at not in drawn]
-        if len(rows) < FINAL_ROWS:
-            raise SystemExit(f"{data} has too few rows for draw {self.draw}.")
-        return random.Random(1).sample(rows, max(self.count, FINAL_ROWS))[: self.count]
+        return drawn(rows, self.count, self.draw)
 
     def rows(self, task: str) -> Path:
         data = TASKS[task].data

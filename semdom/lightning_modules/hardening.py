@@ -1,6 +1,7 @@
 """Training a classifier on the edits that hurt it most."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,10 +19,19 @@ from semdom.victims.presets import resolve_preset
 _RATE, _WIDTH = 2e-4, 384
 # A typo brings in rare tokens, each of which is met only a few times.
 _EMBEDDINGS_FASTER = 10
+# How far a text's word embeddings are pushed, as a share of their length.
+_PUSH = 0.03
+
+
+def _push(vectors: Tensor, gradient: Tensor) -> Tensor:
+    """For each row, the step of that length that raises its loss the most. Padding has no gradient."""
+    read = vectors.detach() * gradient.ne(0).any(dim=-1, keepdim=True)
+    length, slope = (each.norm(dim=(1, 2), keepdim=True) for each in (read, gradient))
+    return _PUSH * length * gradient / slope.clamp(min=1e-12)
 
 
 class HardeningModule(ClassifierModule):
-    """Of each row's edited copies, it trains on the one that it now gets most wrong."""
+    """Of each row's edited copies, it trains on the one that it now gets most wrong, as it is and pushed further."""
 
     def __init__(self, victim: str, learning_rate: float | None = None, labels: Sequence[str] = ()) -> None:
         source, self.preset_labels = resolve_preset(victim)
@@ -83,4 +93,14 @@ class HardeningModule(ClassifierModule):
 
     def training_step(self, batch: dict[str, Any], batch_idx: int) -> dict[str, Any]:
         inputs = self._encode(self._worst(batch["copies"], batch["labels"]))
-        return super().training_step(batch | {"inputs": inputs}, batch_idx)
+        step = partial(super().training_step, batch | {"inputs": inputs}, batch_idx)
+        if self.is_bilstm:
+            return step()
+        embedding, embedded = self.model.get_input_embeddings(), list[Tensor]()
+        with embedding.register_forward_hook(lambda _, __, vectors: embedded.append(vectors)):
+            plain = step()
+        if not embedded:  # the model looks its words up elsewhere
+            return plain
+        pushes = map(_push, embedded, torch.autograd.grad(plain["loss"], embedded, retain_graph=True))
+        with embedding.register_forward_hook(lambda _, __, vectors: vectors + next(pushes)):
+            return plain | {"loss": (plain["loss"] + step()["loss"]) / 2}
