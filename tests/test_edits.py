@@ -25,6 +25,8 @@ FENCED = [
     "\\nice",
     "[MASK]",
     "#greatfilm",
+    "example.com#pricing",
+    "[1](#section)",
     "@someone",
     "Acme Card",
 ]
@@ -66,7 +68,8 @@ def test_a_hashtag_that_is_a_word_gets_typos_and_keeps_its_mark():
 
 
 @pytest.mark.parametrize(
-    ("word", "never"), [("trial", "trail"), ("form", "from"), ("planet", "plant"), ("stripe", "strip")]
+    ("word", "never"),
+    [("trial", "trail"), ("form", "from"), ("planet", "plant"), ("stripe", "strip"), ("cold", "clod")],
 )
 def test_a_typo_never_gives_another_word(word, never):
     assert edited("typos", word) and never not in edited("typos", word)

@@ -128,7 +128,7 @@ class Typos(Source):
 
     def is_readable(self, word: str, typo: str, rivals: list[str]) -> bool:
         commonest = _WORD_FREQUENCY
-        if len(word) <= _SHORT_WORD:
+        if len(word) <= _SHORT_WORD and (rare := self.language.rare_words) and typo not in rare:
             commonest = max(commonest, min(_SHORT_WORD_FREQUENCY, self.language.frequency(word) / 100))
         # A doubled letter leaves the word whole, so it is taken for no other.
         is_whole = len(typo) > len(word) and _REPEATS.sub("", typo) == _REPEATS.sub("", word)

@@ -28,6 +28,7 @@ class Language:
     name: str
     keyboard: list[str] = field(default_factory=list)
     confused_vowels: Mapping[str, str] = field(default_factory=dict)
+    rare_words: list[str] = field(default_factory=list)
     capitalises_nouns: bool = False
     surface: Mapping[str, Any] = field(default_factory=dict)
     framing: Mapping[str, Any] = field(default_factory=dict)

@@ -15,8 +15,9 @@ _TOKEN = regex.compile(
         | &\#?\w+;
         | \\[nrtux]\w*                                      # a written escape, and the word that it runs into
         | \[[A-Z_]+\] | \{\{?\w+\}\}?                       # model tokens and placeholders
+        | (?<=\]\()\#\w+\)                                  # the target of a link in Markdown
         | [@\#]\w+                                          # handle or hashtag
-        | (?<!\w\.)\w++(?:\.\w+){0,8}?\.(?:com|org|net|edu|gov|io)\b   # bare domain
+        | (?<!\w\.)\w++(?:\.\w+){0,8}?\.(?:com|org|net|edu|gov|io)\b(?:\#\w+)?   # bare domain
       )
       | [\p{L}\p{N}_]\w*(?:['’-][\p{L}\p{N}_]\w*)*""",
     regex.VERBOSE,

@@ -101,6 +101,7 @@ class HuntByScores(Hunt):
             others = [
                 each for each in self.changes if each.conflicts_with(old) and each in self._plain and each not in seen
             ]
+            # Those that take in the next word too come first.
             others.sort(key=lambda each: each.end - each.start <= old.end - old.start)
             for turn, new in enumerate(others[:count]):
                 changes = in_order([new, *(each for each in best if each != old)])

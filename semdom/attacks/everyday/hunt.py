@@ -41,7 +41,7 @@ class Hunt:
         return found is not None and not (is_checked and (found.naturalness or 1) < _SURE)
 
     def _is_gain(self, changes: Changes) -> bool:
-        """Whether the row has no finding of their kind, or a doubtful one that is neither smaller nor as natural."""
+        """Whether the row has no finding of their kind, or a doubtful one that they beat with no more edits."""
         if (found := self.case.findings.get(kind := kind_of(changes))) is None:
             return True
         is_better = len(changes) <= len(found.changes) and self.naturalness(changes) > (found.naturalness or 1)
