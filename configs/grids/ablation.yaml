@@ -1,5 +1,4 @@
 # Table 7 and two points of Figure 2 against a victim that does not fall on nearly every row.
-# It needs about four core-hours and has never been run.
 untrained_proposer: distilbert/distilbert-base-uncased
 recipes: []
 
