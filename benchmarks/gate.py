@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 import pandas as pd
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 
@@ -21,14 +21,14 @@ from semdom.report.text import between
 
 ATTACK: dict[str, Any] = {"edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
 FIRST_SEED, RETRAININGS, WORSE_MODELS = 100, 20, 5
-# Ignoring stop words hardly changes this model's accuracy. On validation rows, 9 and 14 points more rows broke.
-STOP_WORD_SHARES = (0.75, 1.0)
+# An L1 penalty makes the model lean on fewer words. On validation rows 6 and 9 points more broke.
+L1_PENALTIES = (2e-5, 6e-5)
 
 
-def train(rows: pd.DataFrame, seed: int, stop_word_share: float = 0.0) -> Pipeline:
-    ignored = sorted(ENGLISH_STOP_WORDS)[: round(stop_word_share * len(ENGLISH_STOP_WORDS))]
-    classifier = SGDClassifier(loss="log_loss", alpha=2e-5, max_iter=5, tol=None, random_state=seed)
-    return make_pipeline(TfidfVectorizer(stop_words=ignored), classifier).fit(rows.text, rows.label)
+def train(rows: pd.DataFrame, seed: int, l1: float = 0.0) -> Pipeline:
+    penalty = {"penalty": "l1", "alpha": l1} if l1 else {"alpha": 2e-5}
+    classifier = SGDClassifier(loss="log_loss", max_iter=5, tol=None, random_state=seed, **penalty)
+    return make_pipeline(TfidfVectorizer(), classifier).fit(rows.text, rows.label)
 
 
 def unseen_rows(path: Path) -> list[dict[str, Any]]:
@@ -69,10 +69,10 @@ def main() -> None:
     baseline = semdom.attack(train(rows, FIRST_SEED), test, args.work / "baseline", **ATTACK)
     print(f"Baseline: accuracy {baseline.metrics['clean_accuracy']:.1%}, rows broken {baseline.metrics['asr']:.1%}")
     lines = []
-    worse = [(f"Ignores {share:.0%} of stop words", WORSE_MODELS, share) for share in STOP_WORD_SHARES]
-    for name, models, share in [("Another seed", RETRAININGS, 0), *worse]:
+    worse = [(f"An L1 penalty of {l1:g}", WORSE_MODELS, l1) for l1 in L1_PENALTIES]
+    for name, models, l1 in [("Another seed", RETRAININGS, 0), *worse]:
         seeds = range(FIRST_SEED + 1, FIRST_SEED + 1 + models)
-        outcomes = [gated(train(rows, seed, share), test, args.work / f"{share}-{seed}", baseline) for seed in seeds]
+        outcomes = [gated(train(rows, seed, l1), test, args.work / f"{l1}-{seed}", baseline) for seed in seeds]
         lines.append(table_row(name, outcomes, baseline))
     print(
         Table("gate", "", ["New model", "Accuracy, points", "Rows broken, points", "Failed the gate"], lines).markdown()

@@ -176,7 +176,7 @@ def test_mobilebert_proposes_as_its_stock_model_does(saved):
     folder = saved("mobilebert", transformers.AutoModelForMaskedLM, sizes)
     proposer, stock = Proposer(folder), transformers.AutoModelForMaskedLM.from_pretrained(folder)
     (slot,) = proposer.encode([Slot("a ", "good", " film")])
-    (found,) = proposer.predict([slot], lambda index, log_probs: log_probs[0])
+    ((found,),) = proposer.predict([slot], lambda log_probs, spots: list(log_probs))
     assert torch.allclose(found, stock(torch.tensor([slot.ids])).logits[0, slot.start].log_softmax(0), atol=1e-3)
 
 
