@@ -21,8 +21,8 @@ from semdom.report.text import between
 
 ATTACK: dict[str, Any] = {"edits": "typos,surface,framing", "rule_queries": 0, "progress": False}
 FIRST_SEED, RETRAININGS, WORSE_MODELS = 100, 20, 5
-# An L1 penalty makes the model lean on fewer words. On validation rows 6 and 9 points more broke.
-L1_PENALTIES = (2e-5, 6e-5)
+# An L1 penalty makes the model lean on fewer words. On validation rows 6, 9 and 15 points more broke.
+L1_PENALTIES = (2e-5, 6e-5, 1.2e-4)
 
 
 def train(rows: pd.DataFrame, seed: int, l1: float = 0.0) -> Pipeline:

@@ -33,11 +33,11 @@ def _remedies(summary: Summary) -> list[Step]:
         source = "MODEL" if victim.startswith("python:") or is_reference(victim) else _word(victim)
         command = f"semdom harden --victim {source} --data TRAIN --out DIR"
         return [Step("Fine-tune the model on such edits of its training rows.", command)]
-    # In the order that benchmarks/bag_of_words.py measures.
+    # benchmarks/bag_of_words.py measures both.
     return [
         Step("Retrain the model on edited copies of its training rows.", "semdom augment --data TRAIN --out FILE"),
         Step(
-            "If it is a bag of words, such as TF-IDF, adding character n-grams to its features helps too, but less.",
+            "If it is a bag of words, such as TF-IDF, adding character n-grams to its features helps about as much.",
             'TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))',
         ),
     ]
