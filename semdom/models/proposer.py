@@ -31,6 +31,14 @@ class Spot(NamedTuple):
     piece: int
 
 
+def group_by_text(slots: Sequence[Encoded]) -> dict[tuple[int, ...], list[int]]:
+    """For each distinct text's ids, the numbers of the slots in it."""
+    by_text: dict[tuple[int, ...], list[int]] = {}
+    for number, slot in enumerate(slots):
+        by_text.setdefault(tuple(slot.ids), []).append(number)
+    return by_text
+
+
 class Proposer:
     def __init__(self, source: str, device: torch.device | None = None) -> None:
         self.runner = BatchedModel.load(source, transformers.AutoModelForMaskedLM, device, exact=False)
@@ -80,9 +88,7 @@ class Proposer:
 
         `read(log-probabilities, their spots)` gets a whole batch's tokens, so that a GPU is waited for once a batch.
         """
-        by_text: dict[tuple[int, ...], list[int]] = {}
-        for index, slot in enumerate(slots):
-            by_text.setdefault(tuple(slot.ids), []).append(index)
+        by_text = group_by_text(slots)
         groups, found = list(by_text.values()), dict[Spot, T]()
 
         def spots_of(index: int) -> list[Spot]:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from semdom.models.batching import Batch
 from semdom.models.heads import logits_at
-from semdom.models.proposer import Encoded, Proposer
+from semdom.models.proposer import Encoded, Proposer, group_by_text
 from semdom.text.words import Slot
 
 # A phrase is scored by this many of its first word pieces.
@@ -33,9 +33,7 @@ class Reader:
         self, slots: Sequence[Encoded], read: Callable[[Batch, Tensor, list[int]], Sequence[Tensor]]
     ) -> list[Tensor]:
         """`read(batch, each slot's row, slot numbers)` gives tensors by slot. Slots in one text share a pass."""
-        by_text: dict[tuple[int, ...], list[int]] = {}
-        for number, slot in enumerate(slots):
-            by_text.setdefault(tuple(slot.ids), []).append(number)
+        by_text = group_by_text(slots)
         groups, order, parts = list(by_text.values()), list[int](), []
 
         def forward(batch: Batch, rows: list[int]) -> list[int]:
