@@ -85,9 +85,6 @@ class EditJudge:
             return _HIDES_THE_WORD
         return NATURALNESS if any(new == typo for _, _, typo in self.typos.slips(old)) else _OTHER_SLIP
 
-    def _lost_its_space(self, change: Change) -> bool:
-        return change.new == change.old.replace(" ", "") and self.typos.may_lose_its_space(change.old)
-
     def _without_model(self, document: Document, item: Item) -> tuple[dict[str, float], list[Change]]:
         """What each fault costs in log chance, and the edits that are rewordings."""
         touched = [(edit.field, document.passage_at(edit.field, edit.start)) for edit in item.edits]
@@ -96,11 +93,12 @@ class EditJudge:
         costs: dict[str, float] = defaultdict(float)
         rewordings, typos = [], 0
         for change in _changes(item):
+            lost_space = change.new == change.old.replace(" ", "") and self.typos.may_lose_its_space(change.old)
             if chance := usual.get(change.edits[-1]):
                 costs["unusual writing"] -= math.log(chance)
-            elif _bare(change.old) == _bare(change.new) and not self._lost_its_space(change):
+            elif _bare(change.old) == _bare(change.new) and not lost_space:
                 costs["unusual writing"] -= math.log(_OTHER_SURFACE)
-            elif chance := NATURALNESS if self._lost_its_space(change) else self._as_typo(change.old, change.new):
+            elif chance := NATURALNESS if lost_space else self._as_typo(change.old, change.new):
                 typos += 1
                 costs["typos that people do not make"] -= math.log(chance)
                 costs["too many typos"] -= math.log(_TYPO_TOO_MANY) * (typos > most_typos(document.length))
