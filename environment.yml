@@ -4,9 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.15
   - nltk_data # WordNet
   - pip
   - pip:
-      - torch==2.13.0
       - --editable .

@@ -23,7 +23,7 @@ def train(rows: pd.DataFrame, characters: bool) -> Pipeline:
     features = [TfidfVectorizer(sublinear_tf=True)]
     if characters:
         features.append(TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(2, 4), min_df=3))
-    return make_pipeline(make_union(*features), LogisticRegression(C=20, max_iter=300)).fit(rows.text, rows.label)
+    return make_pipeline(make_union(*features), LogisticRegression(alpha=0.05, max_iter=300)).fit(rows.text, rows.label)
 
 
 def table_row(name: str, run: Run, baseline: Run) -> list[Any]:

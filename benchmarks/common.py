@@ -6,7 +6,7 @@ import json
 import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from semdom.files import replacing
 from semdom.metrics.statistics import wilson_interval
@@ -16,7 +16,6 @@ from semdom.report.text import percent
 DISTILBERT = "distilbert/distilbert-base-uncased"
 FINAL_ROWS = 200
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
 def folder_flags(description: str | None) -> argparse.ArgumentParser:
@@ -48,7 +47,7 @@ def write_rows(path: Path, rows: Iterable[Row]) -> Path:
     return path
 
 
-def drawn(rows: Sequence[T], count: int, draw: int) -> list[T]:
+def drawn[T](rows: Sequence[T], count: int, draw: int) -> list[T]:
     """The benchmark's sample. Each draw is from the rows that the earlier ones left."""
     for _ in range(draw - 1):
         taken = set(random.Random(1).sample(range(len(rows)), FINAL_ROWS))

@@ -35,7 +35,7 @@ def linear(rows: list[dict[str, Any]], classifier: Any, targets: Any) -> Any:
 
 
 def spam_filter(rows: list[dict[str, Any]]) -> tuple[Any, IsFault, dict[str, Any]]:
-    model = linear(rows, LogisticRegression(C=20, max_iter=1000), [row["label"] for row in rows])
+    model = linear(rows, LogisticRegression(alpha=0.05, max_iter=1000), [row["label"] for row in rows])
 
     def decide(text: str) -> str:
         return "spam" if model.predict_proba([text])[0, list(model.classes_).index("spam")] >= THRESHOLD else "ham"
@@ -46,7 +46,7 @@ def spam_filter(rows: list[dict[str, Any]]) -> tuple[Any, IsFault, dict[str, Any
 def tagger(rows: list[dict[str, Any]]) -> tuple[Any, IsFault, dict[str, Any]]:
     binarizer = MultiLabelBinarizer()
     flags = binarizer.fit_transform(row["label"] for row in rows)
-    model = linear(rows, OneVsRestClassifier(LogisticRegression(C=20, max_iter=1000)), flags)
+    model = linear(rows, OneVsRestClassifier(LogisticRegression(alpha=0.05, max_iter=1000)), flags)
 
     def is_fault(label: list[str], before: str, after: str) -> bool:
         old, new = map(set, binarizer.inverse_transform(model.predict([before, after])))
@@ -66,7 +66,7 @@ def measure(name: str, build: Callable[[list[dict[str, Any]]], Any], folder: Pat
         for row in run.successes()
         for finding in row["findings"]
     ]
-    low, high = run.metrics["asr_interval"]
+    low, high = run.metrics["asr_interval"] or (0, 1)
     return {
         "Data": name,
         "Rows attacked": run.metrics["attacked"],

@@ -5,7 +5,7 @@ home=$(realpath -m "${1:?Usage: peer_setup.sh FOLDER}")
 python=$home/bin/python
 
 python3 -m venv "$home"
-"$python" -m pip install --quiet uv torch==2.13.0
+"$python" -m pip install --quiet uv
 # uv, because pip gives up on TextAttack's requirements. It does not read pip's setting for a certificate.
 if [ -n "${PIP_CERT:-}" ]; then export SSL_CERT_FILE=$PIP_CERT; fi
 "$python" -m uv pip install --quiet --python "$python" textattack==0.3.11 'transformers<5' 'datasets>=3,<5'

@@ -134,7 +134,9 @@ class Speed:
         references, lines = {"typos": "deepwordbug", "default": "deepwordbug", "wording": best_swaps}, []
         for name, each in timings.items():
             ours, theirs = rates.get(name, []), rates.get(references.get(name, ""), [])
-            against = f"{' / '.join(map(ratio, ours, theirs))} {references[name]}" if ours and theirs else "–"
+            against = (
+                f"{' / '.join(map(ratio, ours, theirs, strict=True))} {references[name]}" if ours and theirs else "–"
+            )
             costs = [queries(each), f"{search_seconds(each):.1f} / {each.seconds:.1f}", f"{each.megabytes:,.0f}"]
             real = [percent(precisions.get(name)), " / ".join(map(number, ours)) or "–", against]
             lines.append([name, broken(each), *costs, *real])

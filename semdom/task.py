@@ -81,7 +81,7 @@ class Task:
         return Answer(scores, chosen)
 
     def _by_class(self, scores: Mapping[str, float]) -> dict[str, float]:
-        names = list(map(self.outputs.get, scores, scores))
+        names = list(map(self.outputs.get, scores, scores, strict=True))
         renamed = dict(zip(names, scores.values(), strict=True))
         if len(renamed) < len(scores):  # several outputs are one class
             renamed = dict.fromkeys(names, 0.0)

@@ -142,10 +142,10 @@ def test_scores_that_may_not_be_independent_are_refused(reply, rows, message):
 @pytest.mark.parametrize(
     "model",
     [
-        OneVsRestClassifier(LogisticRegression(C=50)),
+        OneVsRestClassifier(LogisticRegression(alpha=0.02)),
         OneVsRestClassifier(LinearSVC()),
-        MultiOutputClassifier(LogisticRegression(C=50)),
-        ClassifierChain(LogisticRegression(C=50)),
+        MultiOutputClassifier(LogisticRegression(alpha=0.02)),
+        ClassifierChain(LogisticRegression(alpha=0.02)),
         RandomForestClassifier(5, bootstrap=False, random_state=0),
     ],
 )
@@ -166,7 +166,7 @@ def fitted(model, rows=FILMS):
 
 def test_an_estimators_own_threshold_is_what_is_attacked():
     inner = fitted(
-        LogisticRegression(C=100),
+        LogisticRegression(alpha=0.01),
         FILMS + [{"text": "fine", "label": label} for label in ["positive"] * 2 + ["negative"]],
     )
     assert 0.5 < inner.predict_proba(["A fine film."])[0, 1] < 0.9

@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from toy import FILMS, attack, positive
 
 import semdom
+from semdom.user_code import load_object
 from semdom.victims.loading import load_victim
 
 TEXTS, LABELS = [row["text"] for row in FILMS], [row["label"] for row in FILMS]
@@ -37,6 +38,16 @@ def test_another_lambda_is_not_resumed_though_it_answers_the_stored_texts_alike(
     attack(lambda texts: [{"positive": positive(text)} for text in texts], out=tmp_path)
     with pytest.raises(semdom.SemdomError, match="victim_identity"):
         attack(lambda texts: [{"positive": positive(text.replace("xyz", "good"))} for text in texts], out=tmp_path)
+
+
+def test_a_lazy_import_counts_the_same_before_and_after_its_use(tmp_path):
+    (tmp_path / "lazily_imported.py").write_text("def score(text):\n    return 0.9\n")
+    code = "lazy from lazily_imported import score\ndef predict(texts):\n    return list(map(score, texts))\n"
+    (tmp_path / "model.py").write_text(code)
+    predict = load_object(f"{tmp_path}/model.py:predict")
+    before = identity(predict)
+    predict(["a text"])
+    assert identity(predict) == before
 
 
 @pytest.mark.parametrize("wrap", [lambda model: model, calling, lambda model: model.predict_proba])

@@ -7,12 +7,13 @@ from semdom.report import overview
 from semdom.report.text import plain
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, is_success
+lazy from semdom.report.page import notebook_html
 
 
 class Run:
     """A finished run folder."""
 
-    def __init__(self, path: "Run | str | Path") -> None:
+    def __init__(self, path: Run | str | Path) -> None:
         self.folder: RunFolder = RunFolder(path.path if isinstance(path, Run) else path)
         self.path: Path = self.folder.path
         self.summary = self.folder.summary()
@@ -25,8 +26,6 @@ class Run:
         return list(filter(is_success, self.rows()))
 
     def _repr_html_(self) -> str:
-        from semdom.report.page import notebook_html
-
         return notebook_html(self.summary, self.rows())
 
     def __repr__(self) -> str:

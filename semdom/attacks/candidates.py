@@ -1,15 +1,12 @@
 """Where replacement words come from. A source maps (case, site, swaps made so far) to lower-case words."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from semdom.attacks.case import Case, Site, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.text.document import CONTEXT_WORDS
 from semdom.text.function_words import STOP_WORDS
-
-if TYPE_CHECKING:
-    from semdom.models.proposer import Proposer
+lazy from semdom.models.proposer import Proposer
 
 Candidates = Callable[[Case, Site, Swaps], Step[Sequence[str]]]
 
@@ -24,7 +21,7 @@ def from_table(lookup: Callable[[str], Sequence[str]]) -> Candidates:
     return candidates
 
 
-def at_mask(proposer: "Proposer", count: int) -> Candidates:
+def at_mask(proposer: Proposer, count: int) -> Candidates:
     """The proposer's top words with the site masked."""
 
     def candidates(case: Case, site: Site, swaps: Swaps) -> Step[Sequence[str]]:
@@ -34,7 +31,7 @@ def at_mask(proposer: "Proposer", count: int) -> Candidates:
     return candidates
 
 
-def at_visible_word(proposer: "Proposer", count: int) -> Candidates:
+def at_visible_word(proposer: Proposer, count: int) -> Candidates:
     """The proposer's top words with the site left in view, without stop words, as in BERT-Attack."""
 
     def candidates(case: Case, site: Site, swaps: Swaps) -> Step[Sequence[str]]:

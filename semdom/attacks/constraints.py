@@ -3,16 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from semdom.attacks.case import Case, Site, Swap, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.text.document import CONTEXT_WORDS
 from semdom.text.tagging import word_class
 from semdom.text.words import Span
-
-if TYPE_CHECKING:
-    from semdom.models.encoder import Encoder
+lazy from semdom.models.encoder import Encoder
 
 Constraint = Callable[[Case, Swaps, Sequence[Swap]], Step[Sequence[Swap]]]
 
@@ -55,7 +52,7 @@ def _window_over_fields(case: Case, site: Site, size: int) -> Iterator[tuple[int
 class Similar:
     """Keeps swaps whose text has a cosine of at least `threshold` with the original, most similar first."""
 
-    encoder: "Encoder"
+    encoder: Encoder
     threshold: float
     window: int = CONTEXT_WORDS
     skip_short_texts: bool = False

@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from semdom.errors import VictimUnavailable, first_line
 from semdom.task import Answer, Fields
 
-T = TypeVar("T")
 Model = Callable[[Sequence[Any]], Sequence[Any]]
 
 
@@ -31,7 +30,7 @@ class Request(NamedTuple):
     items: Sequence[Any]
 
 
-Step = Generator[Query | Request, Sequence[Any], T]
+type Step[T] = Generator[Query | Request, Sequence[Any], T]
 
 
 @dataclass

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from semdom.attacks.settings import AttackSettings
 from semdom.data.examples import Example
 from semdom.task import Task
 from semdom.text.language import ENGLISH, Language, load_language
-
-if TYPE_CHECKING:
-    from semdom.edits.wording.model import WordingModel
-    from semdom.models.encoder import Encoder
-    from semdom.models.proposer import Proposer
+lazy from semdom.edits.wording.model import WordingModel, wording_model
+lazy from semdom.models.encoder import Encoder, load_encoder
+lazy from semdom.models.proposer import Proposer
 
 BERT = "google-bert/bert-base-uncased"
-T = TypeVar("T")
 
 
 class Toolkit:
@@ -33,22 +30,16 @@ class Toolkit:
         self.language, self.folder = language or load_language(ENGLISH), folder
         self.loaded: dict[str, Any] = {}
 
-    def keep(self, role: str, model: T) -> T:
+    def keep[T](self, role: str, model: T) -> T:
         """Note a model, so that the summary gives its revision and its time."""
         self.loaded[role] = model
         return model
 
-    def proposer(self, default: str = BERT) -> "Proposer":
-        from semdom.models.proposer import Proposer
-
+    def proposer(self, default: str = BERT) -> Proposer:
         return self.loaded.get("proposer") or self.keep("proposer", Proposer(self.settings.checkpoint or default))
 
-    def encoder(self) -> "Encoder":
-        from semdom.models.encoder import load_encoder
-
+    def encoder(self) -> Encoder:
         return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder))
 
-    def wording_model(self) -> "WordingModel":
-        from semdom.edits.wording.model import wording_model
-
+    def wording_model(self) -> WordingModel:
         return self.keep("wording", wording_model())

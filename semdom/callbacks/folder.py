@@ -78,7 +78,7 @@ class TrainingFolder:
             return False
         try:
             exported = type(model).from_pretrained(self.export).state_dict()
-        except (OSError, RuntimeError, ValueError):
+        except OSError, RuntimeError, ValueError:
             return False
         saved = {name.removeprefix("model."): weight for name, weight in checkpoint["state_dict"].items()}
         return exported.keys() == saved.keys() and all(torch.equal(exported[name], saved[name]) for name in saved)

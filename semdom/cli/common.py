@@ -1,6 +1,5 @@
 """What every command does around its work."""
 
-import atexit
 import gc
 import io
 import logging
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from semdom.errors import SemdomError
 from semdom.preemption import Preempted, on_warning, requeue, stop_now
 from semdom.report.text import plain
+lazy from semdom.api.gate import GateFailure, TooLittleTested
 
 GATE_FAILED = 3
 PREEMPTED = 75
@@ -30,9 +30,8 @@ def command() -> Iterator[None]:
     """Quieten libraries, and turn errors that the user can act on into one line."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    # Walking the libraries' million objects would take a third of the start-up, and again at the exit.
+    # Walking the libraries' million objects would take a third of the start-up.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -58,8 +57,6 @@ def command() -> Iterator[None]:
 @contextmanager
 def gated(announce: bool) -> Iterator[None]:
     """Turn a gate's failure into its exit code. One that tested too little is an error like any other."""
-    from semdom.api.gate import GateFailure, TooLittleTested
-
     try:
         yield
     except TooLittleTested:

@@ -35,7 +35,7 @@ class TrainingCLI(LightningCLI):
         parser.set_defaults({f"trainer.{name}": value for name, value in TRAINER_DEFAULTS.items()})
 
     def instantiate_classes(self) -> None:
-        config = self.parser.instantiate_classes(self.config)
+        config = self.parser.instantiate(self.config)
         groups = (dict(vars(config[group])) for group in ("model", "data", "trainer"))
         model, data, trainer = ({key: group[key] for key in group if not key.startswith("__")} for group in groups)
         module_class, data_class, probe_class = _TASKS[self.task]

@@ -55,7 +55,7 @@ def _grids(name: str, content: bytes) -> dict[str, Grid]:
         has_formulas = any(cell.data_type == "f" for rows in written.values() for row in rows for cell in row)
         computed = _sheets(name, content, results=True) if has_formulas else written
     return {
-        title: [list(map(_value, *pair)) for pair in zip(rows, computed[title], strict=True)]
+        title: [list(map(_value, *pair, strict=False)) for pair in zip(rows, computed[title], strict=True)]
         for title, rows in written.items()
     }
 

@@ -13,7 +13,7 @@ def mask_tokens(
     """Inputs and labels. Of the chosen tokens 80% are masked, 10% random and 10% kept; the two ends never are."""
     inputs, labels = list(ids), [IGNORED] * len(ids)
     inner = len(ids) - 2
-    for position in 1 + rng.permutation(inner)[: max(1, round(share * inner))]:
+    for position in (1 + rng.permutation(inner)[: max(1, round(share * inner))]).tolist():
         labels[position] = ids[position]
         draw = rng.random()
         if draw < 0.9:

@@ -19,6 +19,7 @@ from semdom.text.changes import Change
 from semdom.text.document import Document, Limits
 from semdom.text.edits import Edit
 from semdom.text.language import ENGLISH, Language
+lazy from semdom.edits.wording.model import wording_model
 
 _SOUND = 0.7
 # Commoner than this in running text, it is a word and no slip.
@@ -66,8 +67,6 @@ class EditJudge:
 
     @cached_property
     def _wording(self) -> Any:
-        from semdom.edits.wording.model import wording_model
-
         return wording_model()
 
     def _as_typo(self, old: str, new: str) -> float | None:
@@ -113,7 +112,7 @@ class EditJudge:
 
     def __call__(self, items: Sequence[Item]) -> list[Verdict]:
         documents = [Document(item.original, Limits(range(len(item.original))), item.label) for item in items]
-        sorted_out = list(map(self._without_model, documents, items))
+        sorted_out = list(map(self._without_model, documents, items, strict=True))
         asked = [
             (document, change)
             for document, (_, rewordings) in zip(documents, sorted_out, strict=True)

@@ -101,6 +101,6 @@ class HardeningModule(ClassifierModule):
             plain = step()
         if not embedded:  # the model looks its words up elsewhere
             return plain
-        pushes = map(_push, embedded, torch.autograd.grad(plain["loss"], embedded, retain_graph=True))
+        pushes = map(_push, embedded, torch.autograd.grad(plain["loss"], embedded, retain_graph=True), strict=True)
         with embedding.register_forward_hook(lambda _, __, vectors: vectors + next(pushes)):
             return plain | {"loss": (plain["loss"] + step()["loss"]) / 2}

@@ -122,7 +122,7 @@ class BatchedModel:
         self.width_step = 1
 
     @classmethod
-    def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> "BatchedModel":
+    def load(cls, source: str, kind: Any, device: torch.device | None, *, exact: bool) -> BatchedModel:
         """With semdom's shortcuts if they leave this model's outputs as they are, and else as it comes."""
         device = device or default_device()
         model, tokenizer = load_pretrained(source, kind)

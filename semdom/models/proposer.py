@@ -1,7 +1,7 @@
 """A masked language model that suggests whole words."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 import transformers
@@ -12,7 +12,6 @@ from semdom.models.batching import Batch, BatchedModel
 from semdom.models.heads import logits_at
 from semdom.text.words import Slot, is_plain
 
-T = TypeVar("T")
 _MAX_PIECES = 4
 # Bounds what is tokenised when a context holds a very long run of symbols.
 _CONTEXT_CHARACTERS = 1500
@@ -83,7 +82,7 @@ class Proposer:
         ids = [*slot.ids[: slot.start], self.runner.tokenizer.mask_token_id, *slot.ids[slot.end :]]
         return Encoded(ids, slot.start, slot.start + 1)
 
-    def predict(self, slots: Sequence[Encoded], read: Callable[[Tensor, list[Spot]], list[T]]) -> list[list[T]]:
+    def predict[T](self, slots: Sequence[Encoded], read: Callable[[Tensor, list[Spot]], list[T]]) -> list[list[T]]:
         """For each slot, a value for each of its tokens. Slots in one text share a pass.
 
         `read(log-probabilities, their spots)` gets a whole batch's tokens, so that a GPU is waited for once a batch.

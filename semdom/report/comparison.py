@@ -29,7 +29,7 @@ class PairedTest(NamedTuple):
     p: float
 
     @classmethod
-    def of(cls, pairs: Sequence[Pair], counts: Callable[[Result], bool]) -> "PairedTest":
+    def of(cls, pairs: Sequence[Pair], counts: Callable[[Result], bool]) -> PairedTest:
         old, new = [counts(row) for row, _ in pairs], [counts(row) for _, row in pairs]
         rows = len(pairs)
         return cls(rows, sum(old) / (rows or 1), sum(new) / (rows or 1), paired_interval(old, new), mcnemar_p(old, new))
@@ -106,7 +106,7 @@ class Side(NamedTuple):
     rows: Sequence[Result]
 
     @classmethod
-    def of(cls, name: str, folder: RunFolder, marks: Marks) -> "Side":
+    def of(cls, name: str, folder: RunFolder, marks: Marks) -> Side:
         """A run as it stands without the findings that were marked."""
         rows, summary = list(unmarked_rows(folder, marks)), folder.summary()
         return cls(name, summarise(rows, summary) if marks else summary, rows)

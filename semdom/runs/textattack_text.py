@@ -82,5 +82,5 @@ def write_texts(original: Sequence[str], edited: Sequence[str], columns: Sequenc
     """The cells `original_text` and `perturbed_text`."""
     names = [re.sub(r"\W", "_", normal_name(column)).capitalize() for column in columns]
     heads = [f"[[[[{name}]]]]: " for name in names] if len(original) > 1 else [""]
-    sides = zip(*map(_marked, original, edited), strict=True)
-    return ["\n".join(map(str.__add__, heads, parts)).replace("\n", _BREAK) for parts in sides]
+    sides = zip(*map(_marked, original, edited, strict=True), strict=True)
+    return ["\n".join(map(str.__add__, heads, parts, strict=False)).replace("\n", _BREAK) for parts in sides]

@@ -24,7 +24,7 @@ class Change:
     def edits(self) -> list[Edit]:
         return [*self.companions, Edit(self.field, self.start, self.end, self.old, self.new)]
 
-    def conflicts_with(self, other: "Change") -> bool:
+    def conflicts_with(self, other: Change) -> bool:
         """Changes that overlap or touch cannot both be made."""
         return self.field == other.field and self._reach <= other.end and other._reach <= self.end
 

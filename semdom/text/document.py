@@ -29,7 +29,7 @@ def _passages(text: str, words: Sequence[Word]) -> list[Span]:
     spans: list[Span] = []
     for start, end in find_sentences(text):
         cuts = starts[bisect_left(starts, start) : bisect_left(starts, end)][CONTEXT_WORDS::CONTEXT_WORDS]
-        spans += map(Span, [start, *cuts], [*cuts, end])
+        spans += map(Span, [start, *cuts], [*cuts, end], strict=True)
     return spans
 
 
@@ -109,7 +109,7 @@ class Document:
                 if self.is_free(field, word.start + word.is_hashtag, word.end):
                     yield field, word
 
-    def narrowed(self, passages: list[tuple[int, Span]]) -> "Document":
+    def narrowed(self, passages: list[tuple[int, Span]]) -> Document:
         """The same text, with changes looked for in these passages alone."""
         narrow = copy(self)
         narrow._focus = passages

@@ -11,10 +11,11 @@ import sys
 import sysconfig
 from collections import deque
 from contextlib import suppress
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+lazy import torch
 
 _LIBRARY_FOLDERS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _SCALARS = (str, bytes, int, float, complex, type(None))
@@ -69,6 +70,9 @@ class _Walk:
             name, value = self._variables.popleft()
             if name in self._assigned:
                 continue
+            if isinstance(value, LazyImportType):  # or the hash would change once the code has used it
+                with suppress(ImportError):
+                    value = value.resolve()
             if name.endswith("_") and isinstance(value, np.ndarray):  # fitted, by scikit-learn's convention
                 self._array(value)
             self._reached(value)
@@ -168,8 +172,6 @@ class _Walk:
 
     def _weights(self, module: Any) -> None:
         """Buffers are left out, as a module in training mode updates them when it runs."""
-        import torch
-
         for parameter in module.parameters():
             with suppress(RuntimeError, TypeError, ValueError):  # offloaded, sharded or packed
                 self.hash.update(parameter.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy())

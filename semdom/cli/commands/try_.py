@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from semdom.cli import endpoint_flags, flags
+lazy from semdom.api.trial import try_text
+lazy from semdom.report.terminal import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,9 +16,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from semdom.api.trial import try_text
-    from semdom.report.terminal import say
-
     victim = endpoint_flags.read_victim(args.victim, args)
     for line in repr(try_text(victim, args.text, args.label, **flags.read_settings(args))).split("\n"):
         say(line)

@@ -98,7 +98,7 @@ class Batches:
     def _replies(self, answer: Any, count: int) -> list[Any]:
         try:
             replies = self.shape.replies(answer)
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except LookupError, TypeError, AttributeError, ValueError:
             replies = None
         if count == 1 and _is_list_of_scores(replies):  # some servers leave out the batch around a lone text
             return [replies]

@@ -18,7 +18,7 @@ import tenacity
 from semdom.errors import SemdomError, VictimUnavailable, first_line
 from semdom.secrecy import DISTINCTIVE_LENGTH, TOKEN_VARIABLE, without_secrets
 from semdom.urls import HIDDEN, public_url, split_url, url_secrets
-from semdom.victims.http.loop import THREAD_NAME, T, each, finish
+from semdom.victims.http.loop import THREAD_NAME, each, finish
 from semdom.victims.http.replies import reason, retry_after
 
 DEFAULT_RETRIES = 4
@@ -149,7 +149,7 @@ class Client:
         transport = httpx.AsyncHTTPTransport(limits=limits) if _is_this_machine(self.url.host) else None
         return httpx.AsyncClient(headers=self._headers, timeout=None, limits=limits, transport=transport)
 
-    def map(self, work: Callable[[Any], Awaitable[T]], items: Iterable[Any]) -> list[T]:
+    def map[T](self, work: Callable[[Any], Awaitable[T]], items: Iterable[Any]) -> list[T]:
         """Run a coroutine that makes requests, one after another, for each item."""
         return finish(each(work, items, self.concurrency))
 
@@ -172,7 +172,7 @@ class Client:
             raise self._unavailable(failure) from None
         try:
             return self._without_echoes(response.json())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise Unavailable(f"{self.name} does not answer in JSON ({self._describe(response)}).") from None
 
     async def require_any_answer(self, control: Any, remedy: str) -> None:

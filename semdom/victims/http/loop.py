@@ -5,9 +5,8 @@ import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 THREAD_NAME = "semdom-http"
 
 
@@ -19,7 +18,7 @@ def _loop(process: int) -> asyncio.AbstractEventLoop:
     return loop
 
 
-def finish(work: Coroutine[Any, Any, T]) -> T:
+def finish[T](work: Coroutine[Any, Any, T]) -> T:
     """Wait for the result. Ctrl-C ends the work as well as the wait."""
     future = asyncio.run_coroutine_threadsafe(work, _loop(os.getpid()))
     try:
@@ -28,7 +27,7 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()
 
 
-async def each(work: Callable[[Any], Awaitable[T]], items: Iterable[Any], at_once: int) -> list[T]:
+async def each[T](work: Callable[[Any], Awaitable[T]], items: Iterable[Any], at_once: int) -> list[T]:
     """The results in order. An item is drawn only when its turn comes, and the first error ends the rest."""
     waiting, results = enumerate(items), {}
 

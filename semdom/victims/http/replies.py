@@ -15,7 +15,7 @@ def dig(value: Any, *path: str | int) -> Any:
     try:
         for step in path:
             value = value[step]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return None
     return value
 
@@ -33,7 +33,7 @@ def reason(response: httpx.Response) -> str:
     """The server's own words on one line. They may hold secrets."""
     try:
         said = _message(response.json())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         said = re.sub(r"<[^<>]*>", " ", response.text)
     return " ".join("".join(letter if letter.isprintable() else " " for letter in said[:10_000]).split())
 
