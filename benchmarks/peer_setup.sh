@@ -29,6 +29,7 @@ tagger = pickle.loads((package / "taggers" / old / f"{old}.pickle").read_bytes()
 for name, content in zip(("weights", "tagdict", "classes"), tagger):
     (target / "taggers" / new / f"{new}.{name}.json").write_text(json.dumps(content, default=list))
 PYTHON
+chmod -R go-w "$home/nltk_data"  # or NLTK refuses it
 
 # This tells TextAttack that it has its data, which it would otherwise download when imported.
 cache=${TA_CACHE_DIR:-$HOME/.cache/textattack}
