@@ -12,7 +12,7 @@ test: wordnet
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 # NLTK's server comes first; where it is out of reach, conda-forge or Debian has a copy.
 wordnet: .venv/.installed

@@ -116,7 +116,7 @@ def test_use_does_not_change_it():
 
 
 def everyday_identities():
-    search = GridSearchCV(LogisticRegression(), {"C": [1, 2]}, cv=2)
+    search = GridSearchCV(LogisticRegression(), {"alpha": [1, 2]}, cv=2)
     models = [fitted(search), fitted(RandomForestClassifier(2, random_state=0))]
     return [identity(source) for source in (*models, lambda texts: [text in {"a", "b", "c", "d"} for text in texts])]
 
