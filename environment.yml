@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.15
+  - python=3.14
   - nltk_data # WordNet
   - pip
   - pip:

@@ -11,9 +11,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from common import FINAL_ROWS, Row, drawn, public_rows, read_rows, write_rows
-lazy from sklearn.feature_extraction.text import TfidfVectorizer
-lazy from sklearn.linear_model import LogisticRegression
-lazy from sklearn.pipeline import make_pipeline
 
 import semdom
 from semdom.api.run import Run
@@ -78,6 +75,10 @@ def train(folder: Path, *flags: str) -> Path:
 
 
 def _fit_linear(rows: Sequence[Row], script: Path) -> None:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
     model = make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(alpha=0.05, max_iter=1000))
     model.fit([row["text"] for row in rows], [row["label"] for row in rows])
     with replacing(script.with_suffix(".pkl")) as partial:

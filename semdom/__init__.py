@@ -1,32 +1,31 @@
 """Find the small edits that fool a text classifier."""
 
-from semdom.errors import SemdomError
-from semdom.version import VERSION
-lazy from semdom.api.attack import attack
-lazy from semdom.api.audit import audit
-lazy from semdom.api.augment import augment
-lazy from semdom.api.compare import compare
-lazy from semdom.api.gate import GateFailure, TooLittleTested
-lazy from semdom.api.harden import harden
-lazy from semdom.api.quality import quality
-lazy from semdom.api.replay import replay
-lazy from semdom.api.run import Run
-lazy from semdom.api.trial import try_text
-lazy from semdom.victims.http.endpoint import Endpoint
+from importlib import import_module
+from typing import Any
 
-__version__ = VERSION
-__all__ = [
-    "Endpoint",
-    "GateFailure",
-    "Run",
-    "SemdomError",
-    "TooLittleTested",
-    "attack",
-    "audit",
-    "augment",
-    "compare",
-    "harden",
-    "quality",
-    "replay",
-    "try_text",
-]
+from semdom.errors import SemdomError
+
+__version__ = "0.3.0"
+
+# Imported on first use, so that `import semdom` and `--help` do not wait for PyTorch.
+_EXPORTS = {
+    "attack": "semdom.api.attack",
+    "augment": "semdom.api.augment",
+    "harden": "semdom.api.harden",
+    "audit": "semdom.api.audit",
+    "compare": "semdom.api.compare",
+    "quality": "semdom.api.quality",
+    "replay": "semdom.api.replay",
+    "GateFailure": "semdom.api.gate",
+    "TooLittleTested": "semdom.api.gate",
+    "try_text": "semdom.api.trial",
+    "Run": "semdom.api.run",
+    "Endpoint": "semdom.victims.http.endpoint",
+}
+__all__ = ["SemdomError", *_EXPORTS]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'semdom' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)

@@ -40,6 +40,7 @@ def test_another_lambda_is_not_resumed_though_it_answers_the_stored_texts_alike(
         attack(lambda texts: [{"positive": positive(text.replace("xyz", "good"))} for text in texts], out=tmp_path)
 
 
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="needs lazy imports")
 def test_a_lazy_import_counts_the_same_before_and_after_its_use(tmp_path):
     (tmp_path / "lazily_imported.py").write_text("def score(text):\n    return 0.9\n")
     code = "lazy from lazily_imported import score\ndef predict(texts):\n    return list(map(score, texts))\n"

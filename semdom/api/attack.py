@@ -13,7 +13,6 @@ from semdom.attacks.settings import AttackSettings
 from semdom.errors import SemdomError
 from semdom.report.publish import publish
 from semdom.report.terminal import show_progress
-lazy from semdom.api.ranks import spawn
 
 
 def attack(
@@ -50,6 +49,8 @@ def on_devices(job: Callable[[Shard], None], devices: int) -> None:
     if devices == 1:
         job(Shard())
     else:
+        from semdom.api.ranks import spawn
+
         spawn(job, devices)
 
 

@@ -6,7 +6,6 @@ from semdom.api.run import Run, named_runs
 from semdom.errors import SemdomError
 from semdom.report.comparison import Comparison, Side
 from semdom.runs.marks import read_marks
-lazy from semdom.report.page import write_comparison
 
 
 def compare(
@@ -20,5 +19,7 @@ def compare(
     first, *others = (Side.of(name, run.folder, marked) for name, run in named.items())
     comparisons = [Comparison(first, other) for other in others]
     if out:
+        from semdom.report.page import write_comparison
+
         write_comparison(Path(out), first, comparisons, marked)
     return comparisons

@@ -7,7 +7,6 @@ from semdom.report import overview
 from semdom.report.text import plain
 from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, is_success
-lazy from semdom.report.page import notebook_html
 
 
 class Run:
@@ -26,6 +25,8 @@ class Run:
         return list(filter(is_success, self.rows()))
 
     def _repr_html_(self) -> str:
+        from semdom.report.page import notebook_html
+
         return notebook_html(self.summary, self.rows())
 
     def __repr__(self) -> str:

@@ -1,12 +1,15 @@
 """Where replacement words come from. A source maps (case, site, swaps made so far) to lower-case words."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from semdom.attacks.case import Case, Site, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.text.document import CONTEXT_WORDS
 from semdom.text.function_words import STOP_WORDS
-lazy from semdom.models.proposer import Proposer
+
+if TYPE_CHECKING:
+    from semdom.models.proposer import Proposer
 
 Candidates = Callable[[Case, Site, Swaps], Step[Sequence[str]]]
 

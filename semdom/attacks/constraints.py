@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from semdom.attacks.case import Case, Site, Swap, Swaps
 from semdom.attacks.engine import Request, Step
 from semdom.text.document import CONTEXT_WORDS
 from semdom.text.tagging import word_class
 from semdom.text.words import Span
-lazy from semdom.models.encoder import Encoder
+
+if TYPE_CHECKING:
+    from semdom.models.encoder import Encoder
 
 Constraint = Callable[[Case, Swaps, Sequence[Swap]], Step[Sequence[Swap]]]
 

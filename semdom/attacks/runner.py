@@ -7,8 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-lazy import torch
-
+import semdom
 from semdom.attacks.clock import Clock, slowest_rank
 from semdom.attacks.engine import Engine
 from semdom.attacks.inputs import read_examples, read_language, read_limits, rows_to_attack
@@ -27,7 +26,6 @@ from semdom.runs.folder import RunFolder
 from semdom.runs.records import Result, Summary
 from semdom.task import Answer, Fields, Task
 from semdom.text.language import ENGLISH
-from semdom.version import VERSION
 from semdom.victims.base import Victim
 from semdom.victims.checks import MAX_TEXTS, Checks, restore_victim
 from semdom.victims.loading import load_victim
@@ -49,8 +47,11 @@ class Shard(NamedTuple):
 
     def take_device(self) -> None:
         """Make this rank's GPU the current one, also for a victim that calls `.cuda()` itself."""
-        if self.ranks > 1 and torch.cuda.is_available():
-            torch.cuda.set_device(self.local_rank % torch.cuda.device_count())
+        if self.ranks > 1:
+            import torch
+
+            if torch.cuda.is_available():
+                torch.cuda.set_device(self.local_rank % torch.cuda.device_count())
 
 
 class Runner:
@@ -164,7 +165,7 @@ class Runner:
             "columns": self.examples.text_columns,
             "language": self.language.code,
             "kinds_not_tried": dict(search.kinds_not_tried),
-            "versions": {"semdom": VERSION} | {name: version(name) for name in ("torch", "transformers")},
+            "versions": {"semdom": semdom.__version__} | {name: version(name) for name in ("torch", "transformers")},
             "models": revisions,
         }
         with self.folder.mutex():

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from semdom.attacks.settings import AttackSettings
 from semdom.data.examples import Example
 from semdom.task import Task
 from semdom.text.language import ENGLISH, Language, load_language
-lazy from semdom.edits.wording.model import WordingModel, wording_model
-lazy from semdom.models.encoder import Encoder, load_encoder
-lazy from semdom.models.proposer import Proposer
+
+if TYPE_CHECKING:
+    from semdom.edits.wording.model import WordingModel
+    from semdom.models.encoder import Encoder
+    from semdom.models.proposer import Proposer
 
 BERT = "google-bert/bert-base-uncased"
 
@@ -36,10 +38,16 @@ class Toolkit:
         return model
 
     def proposer(self, default: str = BERT) -> Proposer:
+        from semdom.models.proposer import Proposer
+
         return self.loaded.get("proposer") or self.keep("proposer", Proposer(self.settings.checkpoint or default))
 
     def encoder(self) -> Encoder:
+        from semdom.models.encoder import load_encoder
+
         return self.loaded.get("encoder") or self.keep("encoder", load_encoder(self.settings.encoder))
 
     def wording_model(self) -> WordingModel:
+        from semdom.edits.wording.model import wording_model
+
         return self.keep("wording", wording_model())

@@ -9,11 +9,6 @@ from semdom.attacks.settings import AttackSettings
 from semdom.cli import endpoint_flags, flags
 from semdom.cli.common import command, gated
 from semdom.cli.launcher import launcher_rank
-lazy from semdom.api.attack import attack_shard, on_devices
-lazy from semdom.api.gate import Gate
-lazy from semdom.api.run import Run
-lazy from semdom.attacks.runner import Shard
-lazy from semdom.report.terminal import print_comparison, print_run, say
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -32,6 +27,12 @@ def main() -> None:
     args = build_parser().parse_args()
     with command():
         settings = AttackSettings(**flags.read_settings(args))
+        from semdom.api.attack import attack_shard, on_devices
+        from semdom.api.gate import Gate
+        from semdom.api.run import Run
+        from semdom.attacks.runner import Shard
+        from semdom.report.terminal import print_comparison, print_run, say
+
         gate = Gate(args.fail_above, args.baseline, args.junit, args.marks)
         victim = endpoint_flags.read_victim(args.victim, args)
         job = partial(attack_shard, victim, args.data, args.out, settings, gate=gate)

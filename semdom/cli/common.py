@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from semdom.errors import SemdomError
 from semdom.preemption import Preempted, on_warning, requeue, stop_now
 from semdom.report.text import plain
-lazy from semdom.api.gate import GateFailure, TooLittleTested
 
 GATE_FAILED = 3
 PREEMPTED = 75
@@ -57,6 +56,8 @@ def command() -> Iterator[None]:
 @contextmanager
 def gated(announce: bool) -> Iterator[None]:
     """Turn a gate's failure into its exit code. One that tested too little is an error like any other."""
+    from semdom.api.gate import GateFailure, TooLittleTested
+
     try:
         yield
     except TooLittleTested:

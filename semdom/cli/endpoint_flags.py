@@ -5,7 +5,6 @@ from typing import Any
 
 from semdom.errors import SemdomError
 from semdom.urls import is_url
-lazy from semdom.victims.http.endpoint import Endpoint
 
 _ENDPOINT_FLAGS: dict[str, dict[str, Any]] = {
     "shape": {
@@ -40,5 +39,7 @@ def read_victim(source: str, args: argparse.Namespace) -> Any:
         if args.prompt and source == getattr(args, "victim", None):
             raise SemdomError("--prompt needs a chat server's URL as the victim, such as http://localhost:8080/v1.")
         return source
+    from semdom.victims.http.endpoint import Endpoint
+
     options = {name: getattr(args, f"http_{name}") for name in _ENDPOINT_FLAGS} | {"prompt": args.prompt}
     return Endpoint(source, **{name: value for name, value in options.items() if value is not None})

@@ -7,12 +7,13 @@ from typing import Any
 
 from semdom.attacks.settings import AttackSettings, comma_list
 from semdom.errors import SemdomError
-lazy from semdom.api.gate import read_rate
 
 VICTIM_HELP = "a Hub id, a folder, a victim checkpoint, a preset such as bert-mr, file.py:name, or a URL"
 
 
 def rate(text: str) -> float:
+    from semdom.api.gate import read_rate
+
     try:
         return read_rate(text)
     except SemdomError as error:

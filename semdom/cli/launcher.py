@@ -2,8 +2,6 @@
 
 import os
 
-lazy from pytorch_lightning.plugins.environments import SLURMEnvironment, TorchElasticEnvironment
-
 
 def launcher_rank() -> tuple[int, int, int] | None:
     """The rank, the number of ranks and the local rank. Lightning is imported only if there are several."""
@@ -12,6 +10,7 @@ def launcher_rank() -> tuple[int, int, int] | None:
     has_torchrun = {"RANK", "LOCAL_RANK"} <= os.environ.keys() and int(os.environ.get("WORLD_SIZE", 1)) > 1
     if not has_torchrun and step_size < 2:
         return None
+    from pytorch_lightning.plugins.environments import SLURMEnvironment, TorchElasticEnvironment
 
     class SlurmStep(SLURMEnvironment):
         def __init__(self) -> None:

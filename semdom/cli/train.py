@@ -2,7 +2,6 @@
 
 from semdom.cli.common import command
 from semdom.cli.training_flags import first_look, print_help
-lazy from semdom.cli.training import train
 
 
 def main() -> None:
@@ -11,6 +10,8 @@ def main() -> None:
         if args.help:
             print_help(args.task)
         else:
+            from semdom.cli.training import train
+
             train(args.task)
 
 

@@ -13,9 +13,6 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-lazy import datasets
-lazy import pyarrow.parquet
-
 from semdom.data.columns import KNOWN_NAMES
 from semdom.data.delimited import read_delimited
 from semdom.data.json_files import read_json, read_json_lines
@@ -23,7 +20,6 @@ from semdom.data.lines import read_lines
 from semdom.data.objects import DEFAULT_SPLIT, from_dataset, from_object
 from semdom.data.table import Table, normal_name, require_few_cells, require_modest_unpacking, unpacked_limit
 from semdom.errors import SemdomError, first_line
-lazy from semdom.data.excel import read_excel
 
 _TEXT_READERS: dict[str, Callable[[str, str, Collection[str]], Table]] = {
     ".csv": read_delimited,
@@ -89,6 +85,8 @@ def _from_file(name: str, path: Path, known: Collection[str]) -> Table:
     try:
         content = _content(name, path)
         if suffix == ".xlsx":
+            from semdom.data.excel import read_excel
+
             return read_excel(name, content, known)
         if suffix == ".parquet":
             return _read_parquet(name, content)
@@ -104,12 +102,17 @@ def _from_file(name: str, path: Path, known: Collection[str]) -> Table:
 
 
 def _read_parquet(name: str, content: bytes) -> Table:
+    import datasets
+    import pyarrow.parquet
+
     file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
     require_few_cells(name, file.metadata.num_rows * file.metadata.num_columns)
     return from_dataset(name, datasets.Dataset(file.read()))
 
 
 def _from_folder(name: str, path: str, split: str | None) -> Table:
+    import datasets
+
     was_saved = any(Path(path, file).exists() for file in ("state.json", "dataset_dict.json"))
     try:
         dataset = datasets.load_from_disk(path) if was_saved else datasets.load_dataset(path, split=split)
@@ -121,6 +124,8 @@ def _from_folder(name: str, path: str, split: str | None) -> Table:
 
 
 def _from_hub(name: str, split: str) -> Table:
+    import datasets
+
     repository, _, subset = name.partition(":")
     try:
         dataset = datasets.load_dataset(repository, subset or None, split=split)

@@ -13,7 +13,6 @@ from semdom.errors import SemdomError
 from semdom.runs.records import FRAMING, SURFACE, TYPOS, WORDING
 from semdom.text.language import ENGLISH, Language
 from semdom.user_code import is_reference, load_object
-lazy from semdom.edits.wording.table import TableWording
 
 # In the order in which they are searched: typos show which words matter.
 KINDS = (TYPOS, SURFACE, FRAMING, WORDING)
@@ -46,6 +45,8 @@ def load_sources(
         elif wording:
             sources.append(wording())
         elif language.code == ENGLISH:
+            from semdom.edits.wording.table import TableWording
+
             sources.append(TableWording(terms))
         else:
             not_tried[kind] = f"in {language.name} they need --rewriter or --rewordings."

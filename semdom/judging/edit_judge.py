@@ -19,7 +19,6 @@ from semdom.text.changes import Change
 from semdom.text.document import Document, Limits
 from semdom.text.edits import Edit
 from semdom.text.language import ENGLISH, Language
-lazy from semdom.edits.wording.model import wording_model
 
 _SOUND = 0.7
 # Commoner than this in running text, it is a word and no slip.
@@ -67,6 +66,8 @@ class EditJudge:
 
     @cached_property
     def _wording(self) -> Any:
+        from semdom.edits.wording.model import wording_model
+
         return wording_model()
 
     def _as_typo(self, old: str, new: str) -> float | None:

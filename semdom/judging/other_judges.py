@@ -11,7 +11,6 @@ from semdom.runs.records import Verdict
 from semdom.task import label_text
 from semdom.text.edits import apply_edits
 from semdom.urls import public_url
-lazy from semdom.victims.http.chat import Chat
 
 TOKEN_VARIABLE = "SEMDOM_JUDGE_TOKEN"
 _QUESTIONS = {"same_label": "label changed", "same_message": "meaning changed", "plausible": "unnatural"}
@@ -51,6 +50,8 @@ class ChatJudge:
     shares_search_check = False
 
     def __init__(self, url: str, model: str | None, names: Mapping[str, str]) -> None:
+        from semdom.victims.http.chat import Chat
+
         self.chat, self.names = Chat(url, model, token_variable=TOKEN_VARIABLE), names
         self.name = " at ".join(filter(None, [model, public_url(url)]))
 

@@ -7,9 +7,6 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
 
-lazy import numpy as np
-lazy from scipy.special import bdtr, betainc, betaincinv, stdtrit
-
 from semdom.runs.records import Interval, Rate
 
 _TAIL = 0.025
@@ -33,6 +30,8 @@ def rate_of(hits: int, rows: int) -> Rate:
 
 def mean_interval(values: Sequence[float]) -> Interval | None:
     """The t interval of a mean."""
+    from scipy.special import stdtrit
+
     if len(values) < 2:
         return None
     spread = float(stdtrit(len(values) - 1, 1 - _TAIL)) * stdev(values) / math.sqrt(len(values))
@@ -46,6 +45,8 @@ def _disagreements(first: Sequence[bool], second: Sequence[bool]) -> tuple[int, 
 
 def mcnemar_p(first: Sequence[bool], second: Sequence[bool]) -> float:
     """The exact two-sided test that two outcomes are equally common on the same rows."""
+    from scipy.special import bdtr
+
     lost, gained = _disagreements(first, second)
     return min(1.0, 2 * float(bdtr(min(lost, gained), lost + gained, 0.5)))
 
@@ -61,6 +62,9 @@ def _least_gain(gained: int, lost: int, rows: int) -> float:
 
     This melds the two shares' exact (beta) confidence distributions. At 0 only `won` counts, as in McNemar's test.
     """
+    import numpy as np
+    from scipy.special import betainc, betaincinv
+
     changed = gained + lost
     if not gained:
         return -float(betaincinv(changed + 1, rows - changed, 1 - _TAIL)) if changed < rows else -1.0

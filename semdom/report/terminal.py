@@ -9,7 +9,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
-lazy from rich.progress import MofNCompleteColumn, Progress
 
 from semdom.report import overview
 from semdom.report.advice import next_steps
@@ -35,6 +34,8 @@ def say(text: str, style: str = "") -> None:
 
 
 def show_progress(rows: Iterator[Result], total: int, done: int, title: str = "Attacking") -> Iterator[Result]:
+    from rich.progress import MofNCompleteColumn, Progress
+
     console = Console(stderr=True)
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress:
         task = progress.add_task(title, total=total, completed=done)

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-lazy from textblob.en import parser  # it imports all of NLTK, which takes seconds
-
 _WORD_CLASSES = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 CONTENT_CLASSES = frozenset(_WORD_CLASSES.values())
 
@@ -11,6 +9,8 @@ CONTENT_CLASSES = frozenset(_WORD_CLASSES.values())
 @lru_cache(maxsize=200_000)
 def penn_tag(word: str) -> str:
     """The word's commonest Penn Treebank tag. Case is ignored, as many corpora have none."""
+    from textblob.en import parser  # it imports all of NLTK, which takes seconds
+
     return str(parser.find_tags([word.lower()])[0][1])
 
 

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import islice
 
 import regex
-lazy import wordfreq
 
 from semdom.errors import SemdomError
 from semdom.text.words import find_words
@@ -27,6 +26,8 @@ _WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao
 
 @cache
 def frequencies(code: str, size: str = "best") -> Mapping[str, float]:
+    import wordfreq
+
     return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}
 
 
@@ -37,6 +38,8 @@ def _sample(texts: Iterable[str]) -> Counter[str]:
 
 def likely_language(texts: Iterable[str], expected: str) -> str:
     """`expected`, unless the texts are plainly in another language. UNKNOWN is one that no list knows."""
+    import wordfreq
+
     words = _sample(texts)
     letters = "".join(words.elements())
     if 2 * len(_WITHOUT_SPACES.findall(letters)) > len(letters):

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-lazy from scipy.optimize import linear_sum_assignment
 
 _FEWEST_ROWS = 6
 _FEWEST_OF_A_CLASS = 2
@@ -40,6 +39,8 @@ class Evidence:
 
     def likely(self, labels: Sequence[str], outputs: Sequence[str]) -> dict[str, str]:
         """The assignment under which the victim is most often right; none if there are too few outputs."""
+        from scipy.optimize import linear_sum_assignment
+
         if not labels or len(labels) > len(outputs):
             return {}
         counts = np.array([[self._counts[label, output] for output in outputs] for label in labels])

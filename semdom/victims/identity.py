@@ -9,16 +9,17 @@ import functools
 import hashlib
 import sys
 import sysconfig
+import types
 from collections import deque
 from contextlib import suppress
-from types import CodeType, FunctionType, LazyImportType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
-lazy import torch
 
 _LIBRARY_FOLDERS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _SCALARS = (str, bytes, int, float, complex, type(None))
+_LAZY_IMPORT: Any = getattr(types, "LazyImportType", ())  # from Python 3.15 on
 _ASSIGNMENTS = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
 # What scikit-learn notes of a process: the address of an object, and how long a search took.
 _VOLATILE = ("_stop_words_id", "cv_results_", "refit_time_")
@@ -70,7 +71,7 @@ class _Walk:
             name, value = self._variables.popleft()
             if name in self._assigned:
                 continue
-            if isinstance(value, LazyImportType):  # or the hash would change once the code has used it
+            if isinstance(value, _LAZY_IMPORT):  # or the hash would change once the code has used it
                 with suppress(ImportError):
                     value = value.resolve()
             if name.endswith("_") and isinstance(value, np.ndarray):  # fitted, by scikit-learn's convention
@@ -172,6 +173,8 @@ class _Walk:
 
     def _weights(self, module: Any) -> None:
         """Buffers are left out, as a module in training mode updates them when it runs."""
+        import torch
+
         for parameter in module.parameters():
             with suppress(RuntimeError, TypeError, ValueError):  # offloaded, sharded or packed
                 self.hash.update(parameter.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy())

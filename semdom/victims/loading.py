@@ -1,8 +1,6 @@
 """From whatever a user calls their classifier to a Victim."""
 
-from typing import Any
-
-lazy import torch
+from typing import TYPE_CHECKING, Any
 
 from semdom.errors import SemdomError
 from semdom.urls import is_url, public_url
@@ -11,9 +9,9 @@ from semdom.victims.base import FunctionVictim, RawVictim, Victim
 from semdom.victims.estimators import EstimatorVictim, SetFitVictim
 from semdom.victims.identity import is_instance
 from semdom.victims.libraries import CustomPipelineVictim, FastTextVictim, SpacyVictim, ZeroShotVictim
-lazy from semdom.models.batching import BatchedModel
-lazy from semdom.victims.http.endpoint import Endpoint
-lazy from semdom.victims.transformer import PipelineVictim, TorchVictim, load_transformer
+
+if TYPE_CHECKING:
+    import torch
 
 _OTHER_TASKS = ("text-generation", "fill-mask", "token-classification", "ner", "feature-extraction")
 
@@ -31,10 +29,14 @@ def describe_victim(source: Any) -> str:
 def load_victim(source: Any, device: torch.device | None = None, batch_size: int | None = None) -> Victim:
     """Each kind of victim imports only its own libraries. `batch_size` bounds one call of a Python victim."""
     if is_url(source):
+        from semdom.victims.http.endpoint import Endpoint
+
         return Endpoint(source)
     if isinstance(source, str) and is_reference(source):
         return load_victim(load_object(source), device, batch_size)
     if isinstance(source, str):
+        from semdom.victims.transformer import load_transformer
+
         return load_transformer(source, device)
     if isinstance(source, Victim):
         return source
@@ -47,10 +49,15 @@ def _adapt(model: Any) -> RawVictim:
     """A user's object stays on its device and keeps its own arithmetic."""
     task = getattr(model, "task", None)
     if isinstance(model, tuple) and len(model) == 2 and is_instance(model[0], "torch.nn", "Module"):
+        from semdom.models.batching import BatchedModel
+        from semdom.victims.transformer import TorchVictim
+
         return TorchVictim(BatchedModel(*model))
     if task in ("text-classification", "sentiment-analysis"):
         if not (type(model).__module__.startswith("transformers.") and is_instance(model.model, "torch.nn", "Module")):
             return _adapt_function(model, CustomPipelineVictim)
+        from semdom.victims.transformer import PipelineVictim
+
         return PipelineVictim(model)
     if task == "zero-shot-classification":
         return ZeroShotVictim(model)

@@ -11,9 +11,6 @@ from semdom.edits.source import Source
 from semdom.edits.wording.rewritten import MAX_TOKENS, SCHEMA, RewordingFile, Rewritten
 from semdom.errors import SemdomError
 from semdom.text.language import ENGLISH
-lazy from semdom.edits.wording.proposed import ProposedWording
-lazy from semdom.edits.wording.reader import Reader
-lazy from semdom.victims.http.chat import Chat
 
 REWRITER_TOKEN = "SEMDOM_REWRITER_TOKEN"
 # A chat model on a CPU can take minutes over a batch of answers.
@@ -21,6 +18,9 @@ _REWRITER_SECONDS = 300
 
 
 def _offline(tools: Toolkit, terms: ClassTerms) -> Source:
+    from semdom.edits.wording.proposed import ProposedWording
+    from semdom.edits.wording.reader import Reader
+
     model = tools.wording_model()
     suggester = Reader(tools.proposer()) if tools.settings.checkpoint else model.reader
     return ProposedWording(terms, model, suggester, is_only_kind=len(tools.settings.edits) == 1)
@@ -31,6 +31,8 @@ def _rewritten(tools: Toolkit, terms: ClassTerms) -> Source:
     path = Path(settings.rewordings).expanduser() if settings.rewordings else tools.folder / "rewordings.jsonl"
     file = RewordingFile(path)
     if settings.rewriter:
+        from semdom.victims.http.chat import Chat
+
         chat = Chat(
             settings.rewriter, settings.rewriter_model, token_variable=REWRITER_TOKEN, timeout=_REWRITER_SECONDS
         )

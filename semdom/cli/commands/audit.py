@@ -6,8 +6,6 @@ from pathlib import Path
 from semdom.attacks.settings import comma_list
 from semdom.cli import flags
 from semdom.cli.common import gated
-lazy from semdom.api.audit import audit, sound_rate_verdict
-lazy from semdom.report.terminal import print_run, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.audit import audit, sound_rate_verdict
+    from semdom.report.terminal import print_run, say
+
     with gated(announce=args.fail_above is not None):
         audited = audit(args.run, judge=args.judge, judge_model=args.judge_model, labels=args.labels)
         print_run(audited.summary, audited.rows(), path=audited.path)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from semdom.cli.flags import add_settings, read_settings
 from semdom.datamodules.settings import COPIES, EDITING
-lazy from semdom.api.augment import augment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,4 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.augment import augment
+
     print(f"Wrote {augment(args.data, args.out, copies=args.copies, **read_settings(args)):,} rows to {args.out}")

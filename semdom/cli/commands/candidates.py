@@ -2,9 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-lazy from semdom.experiments.candidates import top_candidates
-lazy from semdom.report.terminal import print_table
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--text", required=True)
@@ -14,5 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.experiments.candidates import top_candidates
+    from semdom.report.terminal import print_table
+
     found = top_candidates(args.text, args.word, {source: source for source in args.checkpoint}, max(1, args.top))
     print_table(["Proposer", "Candidates"], ([name, ", ".join(words)] for name, words in found.items()))

@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from semdom.cli import flags
-lazy from semdom.api.compare import compare
-lazy from semdom.report.terminal import print_comparison, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.compare import compare
+    from semdom.report.terminal import print_comparison, say
+
     for comparison in compare(*args.runs, out=args.out, marks=args.marks):
         print_comparison(comparison)
     if args.out:

@@ -4,9 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from semdom.errors import SemdomError
-lazy from semdom.runs.exports import export_examples, export_textattack, require_examples_file
-lazy from semdom.runs.folder import RunFolder
-lazy from semdom.runs.marks import read_marks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,6 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.runs.exports import export_examples, export_textattack, require_examples_file
+    from semdom.runs.folder import RunFolder
+    from semdom.runs.marks import read_marks
+
     if not args.csv and not args.examples:
         raise SemdomError("Say what to export: --csv FILE, --examples FILE, or both.")
     folder = RunFolder(args.run)

@@ -6,7 +6,6 @@ from pathlib import Path
 from semdom.attacks.settings import AttackSettings
 from semdom.cli import flags
 from semdom.errors import SemdomError
-lazy from semdom.cli.downloads import Downloads
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.cli.downloads import Downloads
+
     given = flags.read_settings(args)
     is_attack = bool(args.victim or args.data or "recipe" in given)
     if not (args.configs or is_attack or args.audit):

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from semdom.cli.flags import add_settings, read_settings
 from semdom.datamodules.settings import EDITING, REPORTING, HardeningOptions
-lazy from semdom.api.harden import harden
-lazy from semdom.report.terminal import print_comparison
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,6 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.harden import harden
+    from semdom.report.terminal import print_comparison
+
     options = read_settings(args) | {option.name: getattr(args, option.name) for option in fields(HardeningOptions)}
     if hardened := harden(args.victim, args.data, args.out, test=args.test, **options):
         print_comparison(hardened.comparison)

@@ -3,9 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-lazy from semdom.api.quality import quality
-lazy from semdom.report.terminal import print_run
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path)
@@ -14,5 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.quality import quality
+    from semdom.report.terminal import print_run
+
     scored = quality(args.run, encoder=args.encoder, syn_model=args.syn_model)
     print_run(scored.summary, (), examples=0)

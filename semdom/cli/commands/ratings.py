@@ -3,10 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-lazy from semdom.experiments.ratings import score_sheets
-lazy from semdom.experiments.report import write_table
-lazy from semdom.report.terminal import print_table
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("sheets", nargs="+", type=Path, help="one file for each rater")
@@ -15,6 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.experiments.ratings import score_sheets
+    from semdom.experiments.report import write_table
+    from semdom.report.terminal import print_table
+
     table = score_sheets(args.key, args.sheets)
     print_table(table.header, table.rows)
     if args.out:

@@ -5,9 +5,6 @@ from pathlib import Path
 
 from semdom.cli import endpoint_flags, flags
 from semdom.cli.common import gated
-lazy from semdom.api.gate import GateFailure
-lazy from semdom.api.replay import replay
-lazy from semdom.report.terminal import print_replay
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,6 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.gate import GateFailure
+    from semdom.api.replay import replay
+    from semdom.report.terminal import print_replay
+
     options = {name: getattr(args, name) for name in ("labels", "threshold", "out", "fail_above", "junit", "marks")}
     with gated(announce=args.fail_above is not None):
         try:

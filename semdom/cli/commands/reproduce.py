@@ -3,10 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-lazy from semdom.experiments.cells import Experiment
-lazy from semdom.experiments.grid import load_grid
-lazy from semdom.experiments.report import write_report
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("grid", type=Path)
@@ -17,6 +13,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.experiments.cells import Experiment
+    from semdom.experiments.grid import load_grid
+    from semdom.experiments.report import write_report
+
     experiment = Experiment(load_grid(args.grid), args.out, args.data_dir, args.neighbours)
     experiment.run([cell for cell in experiment.cells if args.stage in (None, cell.stage)])
     if args.stage in (None, "report"):

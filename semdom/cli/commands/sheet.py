@@ -3,9 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-lazy from semdom.api.run import named_runs
-lazy from semdom.experiments.ratings import export_sheet
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=Path)
@@ -16,6 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.run import named_runs
+    from semdom.experiments.ratings import export_sheet
+
     folders = {name: run.folder for name, run in named_runs(args.runs).items()}
     count = export_sheet(folders, args.out, max(1, args.n), args.seed, args.sound)
     print(f"Wrote {count} items to {args.out / 'sheet.csv'}. Keep key.json from the raters.")

@@ -4,10 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from semdom.cli import endpoint_flags, flags
-lazy from semdom.api.replay import replay
-lazy from semdom.report.terminal import print_table, say
-lazy from semdom.report.text import percent
-lazy from semdom.victims.loading import describe_victim
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +15,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.replay import replay
+    from semdom.report.terminal import print_table, say
+    from semdom.report.text import percent
+    from semdom.victims.loading import describe_victim
+
     rows, notes = [], []
     for victim in args.victim:
         source = endpoint_flags.read_victim(victim, args)

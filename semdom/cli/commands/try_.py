@@ -3,8 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from semdom.cli import endpoint_flags, flags
-lazy from semdom.api.trial import try_text
-lazy from semdom.report.terminal import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,6 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from semdom.api.trial import try_text
+    from semdom.report.terminal import say
+
     victim = endpoint_flags.read_victim(args.victim, args)
     for line in repr(try_text(victim, args.text, args.label, **flags.read_settings(args))).split("\n"):
         say(line)
