@@ -6,9 +6,12 @@ import random
 import shutil
 
 import pytest
-from helpers import ROOT, ROWS, lexicon_victim, quick_attack, top_label
+from helpers import ROOT, ROWS, lexicon_victim, quick_attack, table_recipe, top_label
 
 import semdom
+from semdom.attacks.runner import Runner, Shard
+from semdom.attacks.settings import AttackSettings
+from semdom.report.publish import publish
 
 MODEL = """
 import pathlib, pickle
@@ -78,6 +81,27 @@ def test_rows_that_raised_are_tried_again(tmp_path):
     assert quick_attack(out=tmp_path, victim=victim).metrics["error"] == 1
     down.clear()
     assert list(quick_attack(out=tmp_path, victim=victim).rows()) == list(quick_attack().rows())
+
+
+def test_a_rank_does_not_merge_while_another_still_tries_its_rows_again(tmp_path):
+    texts, down = [f"a good film {number}" for number in range(4)], [True]
+
+    def victim(inputs):
+        if down and any(text.endswith(("2", "3")) for text in inputs):
+            raise ConnectionError("outage")
+        return lexicon_victim(inputs)
+
+    def run_rank(rank, watch=lambda rows, *_: rows):
+        Runner(victim, texts, tmp_path, AttackSettings(recipe=table_recipe), Shard(rank, 2)).run(watch, publish)
+
+    def overtaken(rows, *_):
+        run_rank(0)
+        yield from rows
+
+    assert quick_attack(texts, tmp_path, victim).metrics["error"] == 2
+    down.clear()
+    run_rank(1, overtaken)
+    assert list(semdom.Run(tmp_path).rows()) == list(quick_attack(texts).rows())
 
 
 @pytest.mark.parametrize(

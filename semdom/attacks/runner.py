@@ -92,13 +92,14 @@ class Runner:
             if not pending and folder.summary_file.exists():
                 return
             search, models = self._prepare(victim, task, checks, saved)
-            if pending:  # rows that raised are tried again, also in a finished run
-                folder.summary_file.unlink(missing_ok=True)
             attack = RowAttack(search, task, self.budget, self.limits, victim.visible_lengths, checks.noisy)
             finished = _unless_victim_is_down(self._attack(attack, victim, pending, known), dict(stored))
-            self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
+            with folder.at_work(shard.rank):
+                if pending:  # rows that raised are tried again, also in a finished run
+                    folder.summary_file.unlink(missing_ok=True)
+                self._store(watch(finished, len(mine), len(mine) - len(pending)), models)
             with folder.mutex():
-                is_whole = len({row["id"] for row in folder.stored_rows()}) == len(self.rows)
+                is_whole = folder.is_idle() and len({row["id"] for row in folder.stored_rows()}) == len(self.rows)
                 if is_whole and not folder.summary_file.exists():
                     folder.merge()
                     facts: Any = {**(folder.saved_facts() or {}), **slowest_rank(folder.path)}

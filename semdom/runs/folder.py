@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from semdom.errors import SemdomError
 from semdom.files import read_json, replacing, write_json
@@ -44,6 +44,24 @@ class RunFolder:
     def mutex(self) -> FileLock:
         """Held briefly by each rank while it reads or merges the others' files."""
         return FileLock(self.path / ".mutex")
+
+    @contextmanager
+    def at_work(self, rank: int) -> Iterator[None]:
+        """Keeps other ranks from merging. Every row may be stored already, while this one retries its errors."""
+        with ExitStack() as stack:
+            with self.mutex():
+                stack.enter_context(FileLock(self.path / f".at-work-{rank}"))
+            yield
+
+    def is_idle(self) -> bool:
+        """Whether no rank is at work. Ask with the mutex held."""
+        try:
+            for path in self.path.glob(".at-work-*"):
+                with FileLock(path, timeout=0):
+                    pass
+        except Timeout:
+            return False
+        return True
 
     def _read(self, path: Path) -> Any:
         content = read_json(path)
