@@ -2,12 +2,15 @@
 
 import argparse
 import json
+import random
+import re
 import shlex
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from common import FINAL_ROWS, drawn
+from common import FINAL_ROWS, drawn, public_rows
 
 import semdom
 from semdom.api.editing import chosen_settings
@@ -22,9 +25,11 @@ from semdom.files import read_json, write_json
 from semdom.lightning_modules.classifier import ClassifierModule
 from semdom.metrics.statistics import paired_interval, wilson_interval
 from semdom.report.tables import Table
+from semdom.task import Fields
 from semdom.victims.loading import load_victim
 
-MEASURES = ("accuracy", "typos", "wording", "deepwordbug", "textfooler")
+ACCURACIES = ("accuracy", "misspelt")
+MEASURES = (*ACCURACIES, "typos", "wording", "deepwordbug", "textfooler")
 # Whether each row was right, or was broken. None marks a row that the model got wrong before any edit.
 Outcomes = list[bool | None]
 
@@ -55,9 +60,22 @@ class Benchmark:
             training = Training(module, unedited, EpochProbe(), options, {"task": "classifier"})
         training.run()
 
+    def _misspelt(self, inputs: list[Fields]) -> list[Fields]:
+        """Half of the words, where codespell's list has them, as people have misspelt them."""
+        spellings, rng = defaultdict(list), random.Random(0)
+        for entry in public_rows(self.args.data_dir, "misspellings"):
+            if len(entry["corrections"]) == 1:
+                spellings[entry["corrections"][0]].append(entry["typo"])
+
+        def misspell(word: re.Match[str]) -> str:
+            return rng.choice(spellings[word[0]] or [word[0]]) if rng.random() < 0.5 else word[0]
+
+        return [tuple(re.sub(r"\w+", misspell, text) for text in fields) for fields in inputs]
+
     def _measure(self, victim: str, measure: str, out: Path) -> Outcomes:
-        if measure == "accuracy":
-            answers = load_victim(victim)([row.fields for row in self.test.rows])
+        if measure in ACCURACIES:
+            inputs = [row.fields for row in self.test.rows]
+            answers = load_victim(victim)(self._misspelt(inputs) if measure == "misspelt" else inputs)
             best = [max(answer.scores, key=answer.scores.__getitem__) for answer in answers]
             return [name == row.label for name, row in zip(best, self.test.rows, strict=True)]
         if measure == "deepwordbug":
@@ -85,7 +103,7 @@ class Benchmark:
         old, new = ([pair[side] for pair in pairs] for side in (0, 1))
         low, high = paired_interval(old, new) or (-1, 1)
         change = f"{100 * (sum(new) - sum(old)) / len(pairs):+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
-        fall = "–" if measure == "accuracy" else f"{1 - sum(new) / sum(old):.0%}"
+        fall = "–" if measure in ACCURACIES else f"{1 - sum(new) / sum(old):.0%}"
         return [measure, _rate(control), _rate(hardened), f"{change}, {len(pairs):,} rows", fall]
 
 

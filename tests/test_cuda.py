@@ -42,3 +42,11 @@ def test_training_and_attacking_on_the_gpu(tiny, offline, tmp_path):
     assert run_main(main, *flags, f"--trainer.default_root_dir={tmp_path}") == 0
     run = semdom.attack(tiny["sentiment"], REVIEWS, recipe="paper", **offline | {"checkpoint": tmp_path / "last.ckpt"})
     assert run.metrics["error"] == 0 < run.metrics["attacked"]
+
+
+def test_hardening_on_the_gpu(tiny, tmp_path):
+    hardened = semdom.harden(tiny["sentiment"], REVIEWS, tmp_path, epochs=1, budget=6, edits="typos", progress=False)
+    kind = transformers.AutoModelForSequenceClassification
+    old, new = (kind.from_pretrained(each).get_input_embeddings() for each in (tiny["sentiment"], hardened.victim))
+    assert new.num_embeddings > old.num_embeddings and new.weight.isfinite().all()
+    assert not torch.equal(new.weight[: old.num_embeddings], old.weight)

@@ -16,6 +16,8 @@ from semdom.callbacks.saving import Saver
 from semdom.cli import main, train
 from semdom.data.examples import load_examples
 from semdom.datamodules.hardening import HardeningData
+from semdom.lightning_modules.anchor import drift
+from semdom.lightning_modules.hardening import HardeningModule
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -50,7 +52,7 @@ def victim(tiny, data, tmp_path_factory):
 
 def test_hardening_mends_typos_on_rows_that_it_never_saw(victim, data, tmp_path, capsys):
     test = write_rows(tmp_path / "test.jsonl", ROWS[::3])
-    flags = ["--epochs", 40, "--learning-rate", 5e-3, "--edits", "typos", "--test", test]
+    flags = ["--epochs", 40, "--learning-rate", 5e-3, "--edits", "typos", "--test", test, "--typo-tokens", 0]
     assert run_main(main.main, "harden", "--victim", victim, "--data", data, "--out", tmp_path, *flags) == 0
     before, after = (semdom.Run(tmp_path / name).metrics for name in ("before", "after"))
     assert before["clean_accuracy"] == after["clean_accuracy"] == 1
@@ -95,6 +97,33 @@ def test_a_stopped_hardening_ends_with_the_same_weights_and_refuses_other_edits(
     torch.testing.assert_close(weights(tmp_path / "stopped"), weights(tmp_path / "whole"), atol=0, rtol=0)
     with pytest.raises(semdom.SemdomError, match="protect was"):
         semdom.harden(victim, data, tmp_path / "whole", protect="film", **settings)
+
+
+def test_the_hardened_model_reads_a_likely_typo_as_its_word(victim, data, tmp_path):
+    hardened = semdom.harden(victim, data, tmp_path, protect="beautiful", **QUICK)
+    classify = transformers.pipeline("text-classification", str(hardened.victim))
+    assert classify("The fillm is terible.") == classify("The film is terrible.")
+    assert classify("The film is beautifull.") != classify("The film is beautiful.")
+    texts, old = [row["text"] for row in ROWS], transformers.AutoTokenizer.from_pretrained(victim)
+    assert classify.tokenizer(texts)["input_ids"] == old(texts)["input_ids"]
+
+
+def test_a_hardening_from_before_typo_tokens_keeps_its_model(victim, data, tmp_path):
+    with mock.patch.object(HardeningModule, "origin", lambda _: {}):
+        semdom.harden(victim, data, tmp_path, typo_tokens=0, **QUICK)
+    before = (tmp_path / "victim/model.safetensors").read_bytes()
+    assert (semdom.harden(victim, data, tmp_path, **QUICK).victim / "model.safetensors").read_bytes() == before
+
+
+def test_drift_sets_a_typos_pieces_against_its_word_and_ignores_what_was_added():
+    old = {"input_ids": torch.tensor([[1, 5, 2, 0]]), "attention_mask": torch.tensor([[1, 1, 1, 0]])}
+    new = {"input_ids": torch.tensor([[9, 1, 6, 7, 2]]), "attention_mask": torch.ones(1, 5).long()}
+
+    def between(before, after):
+        return drift(old, [torch.tensor(before)[None, :, None]], new, [torch.tensor(after)[None, :, None]]).item()
+
+    assert between([1, 2, 2, 50], [70, 1, 0, 4, 2]) == 0
+    assert between([1, 2, 2, 50], [70, 1, 6, 4, 2]) == pytest.approx(3**2 / (1 + 2**2 + 2**2))
 
 
 def test_two_devices_harden_as_one_does(victim, data, tmp_path):

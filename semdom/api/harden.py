@@ -68,7 +68,9 @@ class Hardening:
         )
 
     def training(self, data: HardeningData, devices: int, nodes: int = 1) -> Training:
-        module = HardeningModule(self.victim, self.options.learning_rate, self.settings.labels)
+        module = HardeningModule(
+            self.victim, self.options.learning_rate, self.settings.labels, self.options.typo_tokens
+        )
         options = {"default_root_dir": self.out, "devices": devices, "num_nodes": nodes}
         record = {"task": "harden"} | {name: self.settings.public()[name] for name in _EDITS}
         return Training(module, data, EpochProbe(), options | {"enable_progress_bar": self.progress}, record)

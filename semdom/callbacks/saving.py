@@ -65,5 +65,6 @@ class Saver(Checkpoint):
         checkpoint[RUN_KEY] = self.folder.run_id
 
     def on_fit_end(self, trainer: pl.Trainer, module: Any) -> None:
-        if trainer.is_global_zero:
+        if trainer.is_global_zero and not (module.export_is_final and self.folder.export.exists()):
+            module.prepare_export()
             self.folder.write_model(module.model, module.tokenizer)

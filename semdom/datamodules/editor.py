@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from semdom.data.examples import Example
 from semdom.edits.source import Source
@@ -24,17 +24,19 @@ class Editor:
     def __init__(self, sources: Sequence[Source], limits: Limits) -> None:
         self.sources, self.limits = sources, limits
 
-    def variants(self, row: Example, seed: str) -> Iterator[Fields]:
-        """Edited copies of a row without end. The seed and the row's text fix them."""
+    def variants(self, row: Example, seed: str, without: Container[str] = ()) -> Iterator[Fields]:
+        """Endless edited copies of a row, with no word of `without`. The seed and the row's text fix them."""
         document = Document(row.fields, self.limits, row.label)
-        places, rng = list(self._places(document)), random.Random(f"{seed} {row.fields}")
+        places, rng = list(self._places(document, without)), random.Random(f"{seed} {row.fields}")
         while True:
             yield document.render(_draw(places, rng))
 
-    def _places(self, document: Document) -> Iterator[Place]:
+    def _places(self, document: Document, without: Container[str]) -> Iterator[Place]:
         for source in self.sources:
             by_span = defaultdict(list)
             for change in source.propose([document])[0]:
+                if change.new in without:
+                    continue
                 # A missed space is one more slip of the word before it.
                 end = None if source.kind == TYPOS else change.end
                 by_span[change.field, change.start, end].append(change)

@@ -50,9 +50,10 @@ class HardeningData(ClassifierData):
         seed = f"{self.settings.seed} {step} {row.id}"
         if random.Random(seed).random() < _UNEDITED:
             return [row.fields]
-        return list(dict.fromkeys(islice(self.editor.variants(row, seed), _COPIES)))
+        return list(dict.fromkeys(islice(self.editor.variants(row, seed, self.module.read_as), _COPIES)))
 
     def batch(self, number: int, mine: slice) -> dict[str, Any]:
         rows = [self.rows[index] for index in self.steps[number]]
         labels = self.module.targets([labels_in(row.label) for row in rows[mine]])
-        return {"copies": [self._copies(row, number) for row in rows[mine]], "labels": labels, "total": len(rows)}
+        originals, copies = [row.fields for row in rows[mine]], [self._copies(row, number) for row in rows[mine]]
+        return {"originals": originals, "copies": copies, "labels": labels, "total": len(rows)}

@@ -108,8 +108,9 @@ class HardeningOptions:
     max_rows: int | None = _option("train on a sample of this many rows", None)
     held_out: int = _option("rows in the report; at most a tenth of --data", ClassifierDataSettings.held_out)
     devices: int = _option("train on this many GPUs or processes", 1)
+    typo_tokens: int = _option("add up to this many typos to the vocabulary; 0 leaves it as it is", 30_000)
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if value is not None and not value > 0:
+            if value is not None and not value > 0 and (name, value) != ("typo_tokens", 0):
                 raise SemdomError(f"--{name.replace('_', '-')} must be positive.")

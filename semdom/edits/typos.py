@@ -136,21 +136,33 @@ class Typos(Source):
             is_whole or all(OSA.distance(typo, each) > 1 for each in rivals)
         )
 
-    def _typos_of(self, word: str) -> list[str]:
-        """A draw at the rates of real slips. The word alone fixes it, so that a finding can be tried on other rows."""
+    def _rates(self, word: str) -> list[tuple[float, int, str]]:
+        """Each (rate, place, result). The results of a slip share its rate."""
         is_known = not self.language.words or self.language.frequency(word) >= _WORD_FREQUENCY
         if not (is_known or len(word) >= _LONG_WORD) or len(word) > 30 or _NO_VOWEL.fullmatch(word):
             return []
         by_slip = defaultdict(list)
         for slip, place, typo in self.slips(word):
             by_slip[slip].append((place, typo))
+        return [(SLIPS[slip][0] / len(results), *each) for slip, results in by_slip.items() for each in results]
+
+    def chances(self, word: str) -> dict[str, float]:
+        """Every readable typo of a word, with its share of them."""
+        rates: dict[str, float] = defaultdict(float)
+        for rate, _, typo in self._rates(word):
+            rates[typo] += rate
+        rivals = self.rivals(word) if rates else []
+        readable = {typo: rate for typo, rate in rates.items() if self.is_readable(word, typo, rivals)}
+        total = sum(readable.values())
+        return {typo: rate / total for typo, rate in readable.items()}
+
+    def _typos_of(self, word: str) -> list[str]:
+        """A draw at the rates of real slips. The word alone fixes it, so that a finding can be tried on other rows."""
         rng = random.Random(word)
         # A slip near the end leaves the stem whole, and so seldom matters to a model.
-        draws = sorted(
-            (rng.expovariate(SLIPS[slip][0] / len(results) / place**0.5), typo)
-            for slip, results in by_slip.items()
-            for place, typo in results
-        )
+        draws = sorted((rng.expovariate(rate / place**0.5), typo) for rate, place, typo in self._rates(word))
+        if not draws:
+            return []
         rivals = self.rivals(word)
         typos = dict.fromkeys(typo for _, typo in draws)
         return list(islice((typo for typo in typos if self.is_readable(word, typo, rivals)), _A_WORD))

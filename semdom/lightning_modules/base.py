@@ -17,6 +17,8 @@ class PlannedModule(pl.LightningModule):
     """A Hugging Face model trained on a data module's planned steps, so that it resumes exactly."""
 
     export_name: ClassVar[str]
+    # Whether a rerun leaves an export as it is.
+    export_is_final: ClassVar[bool] = False
     settings_class: ClassVar[Any]
     model: Any
     tokenizer: Any
@@ -86,6 +88,9 @@ class PlannedModule(pl.LightningModule):
             by_value = gradient_clip_algorithm == "value"
             clip = torch.nn.utils.clip_grad_value_ if by_value else torch.nn.utils.clip_grad_norm_
             clip(self.parameters(), gradient_clip_val)
+
+    def prepare_export(self) -> None:
+        """Last changes to the model and the tokenizer, which no checkpoint has."""
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["semdom"] = describe_model(self.model, self.tokenizer)

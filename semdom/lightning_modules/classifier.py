@@ -91,7 +91,7 @@ class ClassifierModule(PlannedModule):
             return torch.tensor([[float(n in row) for n in range(self.model.config.num_labels)] for row in numbers])
         return torch.tensor([row[0] for row in numbers])
 
-    def logits(self, inputs: dict[str, Tensor]) -> Tensor:
+    def logits(self, inputs: dict[str, Any]) -> Tensor:
         # oneDNN has no bfloat16 LSTM backward pass on most CPUs, and the model is too small to gain.
         with torch.autocast(self.device.type, enabled=False) if self.is_bilstm else nullcontext():
             logits = self.model(**inputs).logits.float()

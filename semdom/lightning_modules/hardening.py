@@ -1,6 +1,8 @@
 """Training a classifier on the edits that hurt it most."""
 
+import math
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -8,8 +10,11 @@ import torch
 import transformers
 from torch import Tensor
 
+from semdom.datamodules.likely_typos import likely_typos
+from semdom.lightning_modules.anchor import drift
 from semdom.lightning_modules.classifier import ClassifierModule
 from semdom.models.loading import load_pretrained
+from semdom.models.typo_tokens import TypoTokens
 from semdom.task import Fields
 from semdom.victims.loading import load_victim
 from semdom.victims.meeting import meet
@@ -21,6 +26,8 @@ _RATE, _WIDTH = 2e-4, 384
 _EMBEDDINGS_FASTER = 10
 # How far a text's word embeddings are pushed, as a share of their length.
 _PUSH = 0.03
+# The weight of keeping each word's states where the victim had them on the unedited text.
+_ANCHOR = 3
 
 
 def _push(vectors: Tensor, gradient: Tensor) -> Tensor:
@@ -30,13 +37,27 @@ def _push(vectors: Tensor, gradient: Tensor) -> Tensor:
     return _PUSH * length * gradient / slope.clamp(min=1e-12)
 
 
-class HardeningModule(ClassifierModule):
-    """Of each row's edited copies, it trains on the one that it now gets most wrong, as it is and pushed further."""
+def _thirds(output: Any) -> list[Tensor]:
+    """The states after each third of the layers."""
+    states = output.get("hidden_states") or output.get("encoder_hidden_states")
+    return [states[math.ceil((len(states) - 1) * part / 3)] for part in (1, 2, 3)] if states else []
 
-    def __init__(self, victim: str, learning_rate: float | None = None, labels: Sequence[str] = ()) -> None:
+
+class HardeningModule(ClassifierModule):
+    """Of each row's edited copies, it trains on the one that it now gets most wrong, as it is and pushed further.
+
+    Its states are held near those that the victim has on the unedited row, which keeps what the victim knew.
+    """
+
+    # It is written only after the last step, and the report's second attack is tied to its bytes.
+    export_is_final = True
+
+    def __init__(
+        self, victim: str, learning_rate: float | None = None, labels: Sequence[str] = (), typo_tokens: int = 0
+    ) -> None:
         source, self.preset_labels = resolve_preset(victim)
         super().__init__(backbone=source, learning_rate=learning_rate)
-        self.given_labels = list(labels)
+        self.given_labels, self.most_typo_tokens = list(labels), typo_tokens
 
     @property
     def peak_rate(self) -> float:
@@ -45,7 +66,19 @@ class HardeningModule(ClassifierModule):
         return super().peak_rate
 
     def origin(self) -> dict[str, Any]:
-        return super().origin() | {"labels": self.given_labels}
+        return super().origin() | {"labels": self.given_labels, "typo_tokens": self.most_typo_tokens}
+
+    def load(self, data: Any) -> None:
+        super().load(data)
+        # In a list it is no submodule, and so stays out of checkpoints, the optimiser and DDP.
+        self._frozen = [deepcopy(self.model).eval().requires_grad_(False)]
+        self.tokens = TypoTokens(self.tokenizer)
+        # The typos that the exported model reads as their words. Training need not spend itself on those.
+        self.read_as = likely_typos(data.rows, data.editor, self.most_typo_tokens, self.tokens)
+
+    def prepare_export(self) -> None:
+        if self.read_as:
+            self.tokens.add(self.model, self.read_as)
 
     def open_backbone(self, data: Any) -> tuple[Any, Any]:
         model, tokenizer = load_pretrained(self.settings.backbone, transformers.AutoModelForSequenceClassification)
@@ -91,16 +124,28 @@ class HardeningModule(ClassifierModule):
         torch.clear_autocast_cache()
         return [max(each, key=lambda fields: losses.get((row, fields), 0)) for row, each in enumerate(copies)]
 
+    def _drift(self, batch: dict[str, Any], inputs: dict[str, Tensor], output: Any) -> Tensor | float:
+        states = _thirds(output)
+        if {each.shape[:2] for each in states} != {inputs["input_ids"].shape}:  # it shows no state for each token
+            return 0.0
+        originals = self._encode(batch["originals"])
+        old_states = _thirds(self._frozen[0].to(self.device)(**originals, output_hidden_states=True))
+        return self.share_of_mean(drift(originals, old_states, inputs, states).sum(), batch["total"])
+
     def training_step(self, batch: dict[str, Any], batch_idx: int) -> dict[str, Any]:
         inputs = self._encode(self._worst(batch["copies"], batch["labels"]))
-        step = partial(super().training_step, batch | {"inputs": inputs}, batch_idx)
+        step = partial(super().training_step, batch | {"inputs": inputs | {"output_hidden_states": True}}, batch_idx)
         if self.is_bilstm:
             return step()
-        embedding, embedded = self.model.get_input_embeddings(), list[Tensor]()
-        with embedding.register_forward_hook(lambda _, __, vectors: embedded.append(vectors)):
+        embedding, embedded, outputs = self.model.get_input_embeddings(), list[Tensor](), list[Any]()
+        with (
+            embedding.register_forward_hook(lambda _, __, vectors: embedded.append(vectors)),
+            self.model.register_forward_hook(lambda _, __, output: outputs.append(output)),
+        ):
             plain = step()
-        if not embedded:  # the model looks its words up elsewhere
-            return plain
-        pushes = map(_push, embedded, torch.autograd.grad(plain["loss"], embedded, retain_graph=True), strict=True)
-        with embedding.register_forward_hook(lambda _, __, vectors: vectors + next(pushes)):
-            return plain | {"loss": (plain["loss"] + step()["loss"]) / 2}
+        loss = plain["loss"]
+        if embedded:  # or else the model looks its words up elsewhere
+            pushes = map(_push, embedded, torch.autograd.grad(loss, embedded, retain_graph=True), strict=True)
+            with embedding.register_forward_hook(lambda _, __, vectors: vectors + next(pushes)):
+                loss = (loss + step()["loss"]) / 2
+        return plain | {"loss": loss + _ANCHOR * self._drift(batch, inputs, outputs[0])}
