@@ -5,7 +5,7 @@ from typing import Any
 
 from semdom.errors import SemdomError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported on first use, so that `import semdom` and `--help` do not wait for PyTorch.
 _EXPORTS = {
