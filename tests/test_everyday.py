@@ -167,6 +167,20 @@ def test_wording_keeps_to_the_sense_and_leaves_names_numbers_and_negations():
     assert not any("couple" in each or "pair" in each for each in asked)
 
 
+@pytest.mark.parametrize(
+    ("labels", "is_reported"), [(("same", "different"), True), (("entailment", "contradiction"), False)]
+)
+def test_inference_needs_a_surer_rewording(monkeypatch, labels, is_reported):
+    def victim(pairs):
+        scores = [0.1 if "enormous" in second else 0.9 for _, second in pairs]
+        return [{labels[0]: score, labels[1]: 1 - score} for score in scores]
+
+    monkeypatch.setattr(WordingModel, "judge", lambda self, items: [0.9] * len(items))
+    data = [{"premise": "The dog is very big.", "hypothesis": "It is huge.", "label": labels[0]}]
+    (row,) = attack(victim, data, edits="surface,wording", rule_queries=0).rows()
+    assert (row["status"] == "success") == is_reported
+
+
 def test_a_doubtful_rewording_gives_way_to_a_more_natural_one(monkeypatch):
     judged = []
 

@@ -22,7 +22,7 @@ RECIPES = {
 }
 # Raise a recipe's number when its rows change, so that no folder mixes old rows with new ones.
 _REVISIONS = {DEFAULT_RECIPE: 3}
-_REVISIONS_ON_PAIRS = _REVISIONS | {"paper": 2}
+_REVISIONS_ON_PAIRS = _REVISIONS | {"paper": 2, DEFAULT_RECIPE: 4}
 FIRST_REVISION = 1
 
 

@@ -18,12 +18,14 @@ _REWRITER_SECONDS = 300
 
 
 def _offline(tools: Toolkit, terms: ClassTerms) -> Source:
-    from semdom.edits.wording.proposed import ProposedWording
+    from semdom.edits.wording import proposed
     from semdom.edits.wording.reader import Reader
 
     model = tools.wording_model()
     suggester = Reader(tools.proposer()) if tools.settings.checkpoint else model.reader
-    return ProposedWording(terms, model, suggester, is_only_kind=len(tools.settings.edits) == 1)
+    beside_others = proposed.LEAST_IN_INFERENCE if tools.task.kind == "inference" else proposed.LEAST_BESIDE_OTHERS
+    least = proposed.LEAST_NATURALNESS if len(tools.settings.edits) == 1 else beside_others
+    return proposed.ProposedWording(terms, model, suggester, least)
 
 
 def _rewritten(tools: Toolkit, terms: ClassTerms) -> Source:

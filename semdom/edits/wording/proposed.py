@@ -19,15 +19,17 @@ _GUESSES = 4
 _KEPT_AS_WRITTEN = STOP_WORDS | NEGATIONS | NUMBERS
 # In blind readings of training rows, nine in ten findings above 0.9 were real, and seven in ten from 0.7 to 0.8.
 # Beside the other kinds, whose findings are nearly all real, it reports only the surer ones.
-LEAST_NATURALNESS, _LEAST_BESIDE_OTHERS = 0.7, 0.85
+LEAST_NATURALNESS, LEAST_BESIDE_OTHERS = 0.7, 0.85
+# In inference a nuance changes the label ("girl", "young girl"). Only half of those from 0.85 to 0.95 were real.
+LEAST_IN_INFERENCE = 0.95
 
 
 class ProposedWording(TableWording):
     """`suggester` is the model whose guesses are used: the base, or one trained on the user's own text."""
 
-    def __init__(self, terms: ClassTerms, model: WordingModel, suggester: Reader, is_only_kind: bool) -> None:
+    def __init__(self, terms: ClassTerms, model: WordingModel, suggester: Reader, least_naturalness: float) -> None:
         super().__init__(terms, _LEAST_IN_TABLE)
-        self.least_naturalness = LEAST_NATURALNESS if is_only_kind else _LEAST_BESIDE_OTHERS
+        self.least_naturalness = least_naturalness
         self.model, self.suggester = model, suggester
         proposer = suggester.proposer
         self._whole_words = set(compress(proposer.pieces, proposer.is_word.tolist())) - _KEPT_AS_WRITTEN
