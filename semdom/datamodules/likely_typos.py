@@ -16,8 +16,8 @@ from semdom.text.words import LETTERS
 _DOUBT = 3
 # Even a word that says nothing of the class sways a model when it is garbled.
 _LEAST_LEAN = 0.01
-# A word that this many rows do not show is too rare to matter.
-_ROWS = 20_000
+# A word that this much text does not show is too rare to matter.
+_CHARACTERS = 2_000_000
 
 
 def _weights(rows: Sequence[Example]) -> Counter[str]:
@@ -38,7 +38,8 @@ def _weights(rows: Sequence[Example]) -> Counter[str]:
 
 
 def _editable(rows: Sequence[Example], limits: Limits) -> set[str]:
-    documents = (Document(row.fields, limits, row.label) for row in sample(rows, _ROWS, seed=0))
+    count = 1 + len(rows) * _CHARACTERS // (1 + sum(len(text) for row in rows for text in row.fields))
+    documents = (Document(row.fields, limits, row.label) for row in sample(rows, count, seed=0))
     texts = {word.text.lower() for document in documents for _, word in document.editable_words()}
     return set(LETTERS.findall(" ".join(texts)))
 
