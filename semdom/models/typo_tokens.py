@@ -20,7 +20,7 @@ def _added(typo: str) -> AddedToken:
 class TypoTokens:
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer, self._known = tokenizer, tokenizer.get_vocab()
-        self._frame = _ids(tokenizer, "a")
+        self._frame = _ids(tokenizer, "the")
 
     def _lone_token(self, ids: list[int]) -> int | None:
         return ids[1] if len(ids) == 3 and ids[::2] == self._frame[::2] else None
